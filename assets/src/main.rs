@@ -1,0 +1,96 @@
+//! Writes the folder that `leptos-parquet-inspector` loads at run time: workers, stylesheet, chart and sample.
+//!
+//! Run it in a project that depends on the library. It builds the workers from the very source that the
+//! project resolved, so the two cannot differ in version.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+use wasm_bindgen_cli_support::Bindgen;
+
+const TARGET: &str = "wasm32-unknown-unknown";
+const WORKERS: [&str; 2] = ["reader", "trial"];
+
+fn main() -> Result<()> {
+    let arguments: Vec<_> = env::args_os().skip(1).collect();
+    let output = match &arguments[..] {
+        [folder] if !folder.to_string_lossy().starts_with('-') => Path::new(folder),
+        _ => bail!("usage: parquet-inspector-assets FOLDER"),
+    };
+    let (source, target) = locate()?;
+    let build = target.join("parquet-inspector");
+    compile(&source, &build)?;
+    let bound = build.join("bound");
+    for worker in WORKERS {
+        bind(&build.join(TARGET).join("worker").join(worker).with_extension("wasm"), worker, &bound)?;
+    }
+    for folder in [bound, source.join("public"), source.join("style")] {
+        copy_changed(&folder, output)
+            .with_context(|| format!("copying {} to {}", folder.display(), output.display()))?;
+    }
+    Ok(())
+}
+
+fn cargo() -> Command {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| OsString::from("cargo")));
+    cargo.stderr(Stdio::inherit());
+    cargo
+}
+
+/// The folder of the `parquet-inspector` package that this project uses, and the project's target folder.
+fn locate() -> Result<(PathBuf, PathBuf)> {
+    let output =
+        cargo().args(["metadata", "--format-version=1", "--all-features"]).output().context("running cargo")?;
+    ensure!(output.status.success(), "run this in a Cargo project that depends on leptos-parquet-inspector");
+    let metadata: Value = serde_json::from_slice(&output.stdout)?;
+    let package =
+        metadata["packages"].as_array().into_iter().flatten().find(|package| package["name"] == "parquet-inspector");
+    let folder = package.and_then(|package| Path::new(package["manifest_path"].as_str()?).parent());
+    let folder = folder.context("this project does not depend on leptos-parquet-inspector")?;
+    Ok((folder.to_owned(), metadata["target_directory"].as_str().context("cargo named no target folder")?.into()))
+}
+
+fn compile(source: &Path, build: &Path) -> Result<()> {
+    let mut command = cargo();
+    command.args(["build", "--locked", "--bins", "--features=worker", "--profile=worker", "--target", TARGET]);
+    command.arg("--manifest-path").arg(source.join("Cargo.toml")).arg("--target-dir").arg(build);
+    // This replaces the host's own flags, which were not chosen for the workers.
+    let status = command.env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128").status()?;
+    ensure!(status.success(), "the workers did not build; is the target there (rustup target add {TARGET})?");
+    Ok(())
+}
+
+fn bind(wasm: &Path, name: &str, folder: &Path) -> Result<()> {
+    let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
+    if modified(&folder.join(format!("{name}_bg.wasm"))) > modified(wasm) {
+        return Ok(());
+    }
+    let mut bindgen = Bindgen::new();
+    bindgen
+        .input_path(wasm)
+        .out_name(name)
+        .web(true)?
+        .typescript(false)
+        .remove_name_section(true)
+        .remove_producers_section(true);
+    bindgen
+        .generate(folder)
+        .context("install this tool again with --locked, from the version of the library that the project uses")
+}
+
+/// Leaves equal files alone, so that a watcher of the folder does not rebuild.
+fn copy_changed(from: &Path, to: &Path) -> std::io::Result<()> {
+    fs::create_dir_all(to)?;
+    for entry in fs::read_dir(from)? {
+        let entry = entry?;
+        let (bytes, target) = (fs::read(entry.path())?, to.join(entry.file_name()));
+        if fs::read(&target).ok().as_ref() != Some(&bytes) {
+            fs::write(target, bytes)?;
+        }
+    }
+    Ok(())
+}

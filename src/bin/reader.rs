@@ -1,0 +1,72 @@
+//! The worker that reads files. `public/loader.js` starts it.
+
+use std::rc::Rc;
+
+use js_sys::Promise;
+use parquet_inspector::engine::{ParquetFile, Result, Session, Source, Task};
+use parquet_inspector::model::{
+    DEFAULT_BUDGET, FieldId, InspectError, PreviewRequest, Reply, Request, RowWindow, Summary,
+};
+use parquet_inspector::worker::{self, BlobSource, Job};
+use wasm_bindgen::prelude::*;
+
+struct Reading;
+
+impl Job for Reading {
+    async fn answer(
+        session: &Session,
+        request: Request,
+        sources: Vec<Box<dyn Source>>,
+        task: &dyn Task,
+    ) -> Result<Reply> {
+        session.answer(request, sources, task).await
+    }
+}
+
+/// Starts answering the page.
+#[wasm_bindgen]
+pub fn serve() {
+    worker::serve::<Reading>();
+}
+
+/// The same engine without the message loop, for a benchmark that runs in a worker of its own.
+#[wasm_bindgen]
+pub struct DirectFile {
+    file: Rc<ParquetFile>,
+    summary: Summary,
+}
+
+#[wasm_bindgen]
+impl DirectFile {
+    /// Opens a file as the page does.
+    pub async fn open(blob: web_sys::Blob) -> Result<DirectFile, JsError> {
+        let file = ParquetFile::open("", BlobSource::new(blob, |_| ()), DEFAULT_BUDGET).await?;
+        Ok(Self { summary: file.summary(), file: Rc::new(file) })
+    }
+
+    /// The row count, the row group count, and each top-level column's id and name, as a JSON array.
+    pub fn outline(&self) -> Result<String, JsError> {
+        let columns: Vec<_> = self.summary.columns().map(|(id, field)| (id, &field.name)).collect();
+        Ok(serde_json::to_string(&(self.summary.rows, self.summary.row_groups, columns))?)
+    }
+
+    /// What "Download JSON" gives for these rows and fields.
+    pub fn rows(&self, first: f64, count: u32, fields: Vec<usize>) -> Promise {
+        let file = self.file.clone();
+        let read = async move {
+            let preview = file
+                .preview(&PreviewRequest::new(
+                    fields.into_iter().map(FieldId),
+                    RowWindow::new(first as u64, count.into())?,
+                ))
+                .await?;
+            preview
+                .failures()
+                .next()
+                .map_or_else(|| Ok(preview.table.to_json()), |failure| Err::<_, InspectError>(failure.clone()))
+        };
+        wasm_bindgen_futures::future_to_promise(async { Ok(read.await.map_err(JsError::from)?.into()) })
+    }
+}
+
+fn main() {}

@@ -1,0 +1,192 @@
+//! The features that a file really uses, by their names in `readers/verdicts.json`.
+
+use parquet::basic::{CompressionCodec, Encoding, Type as Physical};
+
+use super::meaning::Collision;
+use crate::engine::ParquetFile;
+use crate::engine::profile::{PageStyle, Profile};
+use crate::engine::schema::{Annotation, Form, Shape, ValueKind};
+use crate::engine::spell::time::days_from;
+
+/// How surely what was measured applies to this file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Certainty {
+    Sure,
+    /// A refusal or change of type applies, but a change of values depends on the values.
+    ByType,
+    /// It applies only if certain values occur.
+    Possible,
+}
+
+pub struct Feature {
+    pub name: String,
+    pub certainty: Certainty,
+    /// `None` for the file as a whole.
+    pub leaf: Option<usize>,
+}
+
+type Used = Vec<(String, Certainty)>;
+
+fn sure(name: impl Into<String>) -> (String, Certainty) {
+    (name.into(), Certainty::Sure)
+}
+
+fn possible(name: impl Into<String>) -> (String, Certainty) {
+    (name.into(), Certainty::Possible)
+}
+
+pub fn codec_feature(codec: CompressionCodec) -> String {
+    format!("codec.{codec}").to_lowercase().replace("uncompressed", "none")
+}
+
+pub fn page_feature(style: PageStyle, physical: Physical) -> String {
+    let physical = physical.to_string().replace("FIXED_LEN_BYTE_ARRAY", "fixed");
+    format!("page_v{}.{}.{physical}", 1 + u8::from(style.is_v2), style.encoding).to_lowercase()
+}
+
+impl ParquetFile {
+    pub(super) fn features(&self, profiles: &[Profile]) -> Vec<Feature> {
+        let mut features = Vec::new();
+        let mut add = |leaf, used: Used| {
+            features.extend(used.into_iter().map(|(name, certainty)| Feature { name, certainty, leaf }))
+        };
+        add(None, (self.rows() == 0).then(|| sure("zero_rows")).into_iter().collect());
+        let collisions = self.collisions();
+        for profile in profiles {
+            let name = collisions.get(&profile.leaf).map(|collision| match collision {
+                Collision::Exact => sure("names.duplicate"),
+                Collision::Case => sure("names.differ_by_case"),
+                Collision::Dotted => sure("names.dot_beside_struct"),
+            });
+            let obstacle = self
+                .chunks_of(profile.leaf)
+                .any(|id| self.obstacle(id).is_some())
+                .then(|| sure("encrypted, external or LZO chunks"));
+            let used = [
+                self.storage_features(profile),
+                self.type_features(profile.leaf),
+                name.into_iter().chain(obstacle).collect(),
+            ];
+            add(Some(profile.leaf), used.concat());
+        }
+        for shape in self.schema.columns.iter().filter(|shape| !shape.leaves.is_empty()) {
+            let mut used = Vec::new();
+            nesting_features(shape, None, &mut used);
+            let is_legacy = shape
+                .leaves
+                .clone()
+                .flat_map(|leaf| self.schema.lineage(self.schema.leaves[leaf].node))
+                .any(|node| self.is_legacy_repetition(node));
+            used.extend(is_legacy.then(|| sure("legacy list layout")));
+            add(Some(shape.leaves.start), used);
+        }
+        features
+    }
+
+    /// A repeated node that is not the middle level of a standard list or map.
+    fn is_legacy_repetition(&self, node: usize) -> bool {
+        let node = &self.schema.nodes[node];
+        let is_standard = match self.schema.nodes[node.parent.unwrap_or(0)].annotation {
+            Annotation::List => node.name == "list" && node.children.len() == 1,
+            Annotation::Map => node.children.len() == 2,
+            _ => false,
+        };
+        node.repetition == parquet::basic::Repetition::REPEATED && !is_standard
+    }
+
+    fn storage_features(&self, profile: &Profile) -> Used {
+        let (leaf, physical) = (profile.leaf, self.schema.leaves[profile.leaf].kind.physical);
+        let is_hadoop = self.created_by().is_some_and(|writer| writer.starts_with("parquet-mr"));
+        let mut codecs: Vec<_> = self.chunks_of(leaf).map(|id| self.chunk(id).compression_codec()).collect();
+        codecs.dedup();
+        let codec = |codec| {
+            sure(if codec == CompressionCodec::LZ4 && is_hadoop {
+                "codec.lz4_hadoop".to_owned()
+            } else {
+                codec_feature(codec)
+            })
+        };
+        let mut used: Used = codecs.into_iter().map(codec).collect();
+        for &(style, _) in profile.pages.0.iter().filter(|_| physical != Physical::INT96) {
+            let (name, has_nulls) = (page_feature(style, physical), profile.nulls.map(|nulls| nulls > 0));
+            // The encoding files were measured with nulls, and these verdicts hang on them.
+            let hangs_on_nulls =
+                style.encoding == Encoding::RLE || (style.encoding == Encoding::DELTA_BINARY_PACKED && style.is_v2);
+            used.push(match has_nulls {
+                Some(false) if style.encoding == Encoding::RLE && style.is_v2 => sure(name + "_no_nulls"),
+                Some(false) | None if hangs_on_nulls => possible(name),
+                _ => (name, Certainty::ByType),
+            });
+            if style.encoding == Encoding::DELTA_BINARY_PACKED
+                && self.integer_range(leaf).is_none_or(|[min, max]| max - min > 100_000)
+            {
+                used.push(possible(page_feature(PageStyle { is_v2: false, ..style }, physical) + "_large_steps"));
+            }
+        }
+        used
+    }
+
+    fn type_features(&self, leaf: usize) -> Used {
+        let ValueKind { physical, annotation, .. } = &self.schema.leaves[leaf].kind;
+        let timed = |name, unit: &crate::engine::schema::Unit, utc: &bool| {
+            let unit = ["ms", "us", "ns"][*unit as usize];
+            (format!("{name}.{unit}.{}", if *utc { "utc" } else { "local" }), Certainty::ByType)
+        };
+        let by_type = |name: &str| (name.to_owned(), Certainty::ByType);
+        match annotation {
+            _ if *physical == Physical::INT96 => {
+                vec![sure("int96.us"), possible("int96.ns"), possible("int96.year_1"), possible("int96.year_9999")]
+            }
+            Annotation::Date => self.date_features(leaf),
+            Annotation::Time { unit, utc } => vec![timed("time", unit, utc)],
+            Annotation::Timestamp { unit, utc } => vec![timed("timestamp", unit, utc)],
+            Annotation::Decimal { precision: 39.., .. } => vec![by_type("decimal.precision_50")],
+            Annotation::Decimal { .. } => vec![by_type(match physical {
+                Physical::INT32 => "decimal.int32",
+                Physical::INT64 => "decimal.int64",
+                Physical::FIXED_LEN_BYTE_ARRAY => "decimal.fixed",
+                _ => "DECIMAL as BYTE_ARRAY",
+            })],
+            Annotation::Integer { bits, signed: false } => vec![by_type(&format!("uint{bits}.max"))],
+            Annotation::Integer { bits: bits @ (8 | 16), .. } => vec![sure(format!("int{bits}"))],
+            Annotation::None if *physical == Physical::BYTE_ARRAY => vec![sure("binary")],
+            Annotation::None | Annotation::String | Annotation::Integer { .. } => Vec::new(),
+            Annotation::Null => vec![sure("unknown.all_null")],
+            other => other.label().map(|label| sure(label.to_lowercase())).into_iter().collect(),
+        }
+    }
+
+    fn date_features(&self, leaf: usize) -> Used {
+        let (range, day) = (self.integer_range(leaf), |year, month, day| i128::from(days_from(year, month, day)));
+        // Spark knows the calendar of its own files, which was not what was measured.
+        let is_foreign = self.extras.value("org.apache.spark.version").is_none();
+        // Between the measured dates and the reach of nanoseconds, nothing is settled.
+        let early = match range {
+            Some([min, _]) if min > day(1677, 9, 22) => None,
+            Some([min, _]) if min < day(1582, 10, 15) && is_foreign => Some(sure("date.before_1582")),
+            _ => Some(possible("date.before_1582")),
+        };
+        let late = match range {
+            Some([_, max]) if max < day(2262, 4, 11) => None,
+            Some([_, max]) if max == day(9999, 12, 31) => Some(sure("date.year_9999")),
+            _ => Some(possible("date.year_9999")),
+        };
+        [Some(sure("date.modern")), early, late].into_iter().flatten().collect()
+    }
+}
+
+fn nesting_features(shape: &Shape, outer: Option<&str>, used: &mut Used) {
+    let members = |members: &'_ [(String, Shape)]| members.iter().map(|(_, member)| member.clone()).collect();
+    let (name, inner): (_, Vec<Shape>) = match &shape.form {
+        Form::Leaf => return,
+        Form::Variant(_) => ("variant", Vec::new()),
+        Form::Struct(fields) => ("struct", members(fields)),
+        Form::List { item, is_map: true, .. } => {
+            used.push(possible("nested.map_repeated_key"));
+            ("map", if let Form::Struct(pair) = &item.form { members(pair) } else { Vec::new() })
+        }
+        Form::List { item, .. } => ("list", vec![(**item).clone()]),
+    };
+    used.push(sure(outer.map_or(format!("nested.{name}"), |outer| format!("nested.{outer}_of_{name}"))));
+    inner.iter().for_each(|shape| nesting_features(shape, Some(name), used));
+}

@@ -1,0 +1,15 @@
+//! Why the file is large or slow, who will refuse it, and whether it is intact.
+
+mod features;
+mod findings;
+mod meaning;
+mod predicate;
+mod readers;
+mod search;
+mod settings;
+mod skipping;
+mod storage;
+mod tags;
+mod trial;
+mod trial_encoder;
+mod verify;

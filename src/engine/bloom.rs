@@ -1,0 +1,72 @@
+//! Bloom filters.
+
+use parquet::basic::Type as Physical;
+use parquet::bloom_filter::Sbbf;
+
+use super::budget::Charge;
+use super::file::{ChunkId, ParquetFile, unsigned};
+use super::order::Order;
+use super::schema::ValueKind;
+use super::spell::float;
+use super::{Result, thrift};
+use crate::model::InspectError;
+
+pub struct Bloom<'a> {
+    filter: Sbbf,
+    _held: Charge<'a>,
+}
+
+impl Bloom<'_> {
+    /// Whether exactly these bytes may have been added.
+    pub fn has_bytes(&self, value: &[u8]) -> bool {
+        self.filter.check(value)
+    }
+
+    /// Whether any stored value may equal `value`. Some values can be stored in more than one way.
+    pub fn may_hold(&self, kind: &ValueKind, value: &[u8]) -> bool {
+        let is_padded_freely = kind.order() == Some(Order::Decimal) && kind.physical == Physical::BYTE_ARRAY;
+        if is_padded_freely || kind.is_nan(value) || matches!(kind.physical, Physical::BOOLEAN | Physical::INT96) {
+            return true;
+        }
+        let mut other_zero = value.to_vec();
+        if let Some(sign) = other_zero.last_mut().filter(|_| kind.is_float() && float(value) == Some(0.0)) {
+            *sign ^= 0x80;
+        }
+        self.has_bytes(value) || self.has_bytes(&other_zero)
+    }
+}
+
+impl ParquetFile {
+    /// Reads ahead the filters of these chunks, as far as one batch goes.
+    pub(crate) async fn prefetch_blooms(&self, chunks: impl Iterator<Item = ChunkId>) -> Result<()> {
+        let range = |id| {
+            self.index_range(self.chunk(id).bloom_filter_offset(), self.chunk(id).bloom_filter_length().or(Some(64)))
+        };
+        self.input().prefetch_some(chunks.filter_map(range)).await
+    }
+
+    /// The offset of a chunk's bit set and its length, from the filter's own header.
+    pub(crate) async fn bloom_extent(&self, id: ChunkId) -> Result<Option<(u64, u64)>> {
+        let Some(start) = self.chunk(id).bloom_filter_offset().map(unsigned).filter(|start| *start > 0) else {
+            return Ok(None);
+        };
+        let malformed =
+            |detail: &str| InspectError::undecodable("the bloom filter", detail).at(|| self.place(id, None));
+        let bytes = self.input().read(start..self.input().size.min(start + 32)).await?;
+        let (header, header_len) = thrift::read_struct(&bytes).map_err(|error| malformed(&thrift::describe(&error)))?;
+        if [2, 3, 4]
+            .iter()
+            .any(|id| header.field(*id).and_then(thrift::Value::member).is_none_or(|(member, _)| member != 1))
+        {
+            return Err(malformed("its algorithm, hash or compression is unknown"));
+        }
+        let len = header.int(1).map(unsigned).filter(|len| *len > 0 && len.is_multiple_of(32));
+        Ok(Some((start + header_len as u64, len.ok_or_else(|| malformed("its length is invalid"))?)))
+    }
+
+    pub(crate) async fn bloom(&self, id: ChunkId) -> Result<Option<Bloom<'_>>> {
+        let Some((start, len)) = self.bloom_extent(id).await? else { return Ok(None) };
+        let held = self.budget.charge(len)?;
+        Ok(Some(Bloom { filter: Sbbf::new(&self.input().read(start..start + len).await?), _held: held }))
+    }
+}

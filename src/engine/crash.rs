@@ -1,0 +1,53 @@
+//! Panics in libraries. Natively they are caught; in wasm they end the worker, which says where it was.
+
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::Result;
+use crate::model::{FieldId, InspectError};
+
+thread_local!(static READING: Cell<Option<FieldId>> = const { Cell::new(None) });
+
+/// The column that is being decoded, for a panic hook to report.
+pub fn field_being_read() -> Option<FieldId> {
+    READING.get()
+}
+
+pub(super) fn note(field: FieldId) {
+    READING.set(Some(field));
+}
+
+/// Notes a column until dropped.
+pub(super) struct Reading;
+
+impl Reading {
+    pub fn new(field: FieldId) -> Self {
+        note(field);
+        Self
+    }
+}
+
+impl Drop for Reading {
+    fn drop(&mut self) {
+        READING.set(None);
+    }
+}
+
+/// Runs a library's decoder on `part` of the file. Its errors and its panics both mean damage.
+pub(super) fn guard<T, E: ToString>(part: &str, decode: impl FnOnce() -> Result<T, E>) -> Result<T> {
+    match catch_unwind(AssertUnwindSafe(decode)) {
+        Ok(result) => result.map_err(|error| {
+            let message = error.to_string();
+            let prefixes = ["Parquet error: ", "EOF: ", "NYI: ", "Invalid argument error: "];
+            InspectError::undecodable(
+                part,
+                prefixes.iter().fold(&*message, |text, prefix| text.trim_start_matches(prefix)).trim_end_matches('.'),
+            )
+        }),
+        Err(panic) => {
+            let message =
+                panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
+            Err(InspectError::Crashed(message.unwrap_or("a decoder panicked").to_owned()))
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! The same rows of two files, with the cells that differ marked.
+
+use std::sync::Arc;
+
+use parquet::basic::Type as Physical;
+
+use crate::engine::schema::{Form, Shape, ValueKind};
+use crate::engine::{ParquetFile, Result};
+use crate::model::units::{count, counted};
+use crate::model::{Block, Cell, FieldId, InspectError, Kind, RowWindow, Table, View};
+
+const MOST_COLUMNS: usize = 200;
+
+/// A number as all its decimal digits. A float's shortest spelling only stands for them.
+fn exact_digits(cell: Cell, kind: &ValueKind) -> Option<String> {
+    let text = cell.text();
+    let digits = match kind.physical {
+        _ if !kind.is_float() => text.into_owned(),
+        Physical::DOUBLE => format!("{:.1074}", text.parse::<f64>().ok()?),
+        _ => format!("{:.149}", text.parse::<f32>().ok()?),
+    };
+    Some(without_trailing_zeros(&digits).to_owned())
+}
+
+fn without_trailing_zeros(text: &str) -> &str {
+    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }
+}
+
+/// Whether two values are exactly the same number, time or bytes, whatever their types.
+pub fn same_scalar([a, b]: [Cell; 2], kinds: [&ValueKind; 2]) -> bool {
+    match () {
+        () if kinds[0] == kinds[1] => a == b,
+        () if a.is_number() && b.is_number() => exact_digits(a, kinds[0]) == exact_digits(b, kinds[1]),
+        () if kinds.iter().all(|kind| kind.is_temporal()) => {
+            let (a, b) = (a.text(), b.text());
+            a.ends_with('Z') == b.ends_with('Z')
+                && without_trailing_zeros(a.trim_end_matches('Z')) == without_trailing_zeros(b.trim_end_matches('Z'))
+        }
+        () => a == b && kinds[0].is_temporal() == kinds[1].is_temporal(),
+    }
+}
+
+fn same(files: &[ParquetFile; 2], shapes: [&Shape; 2], [a, b]: [Cell; 2]) -> bool {
+    match (&shapes[0].form, &shapes[1].form) {
+        _ if a.is_null() || b.is_null() => a == b,
+        (Form::Leaf, Form::Leaf) => {
+            same_scalar([a, b], [0, 1].map(|side| &files[side].schema.leaves[shapes[side].leaves.start].kind))
+        }
+        (Form::List { item: first, .. }, Form::List { item: second, .. }) => {
+            a.items().count() == b.items().count()
+                && a.items().zip(b.items()).all(|(a, b)| same(files, [first, second], [a, b]))
+        }
+        (Form::Struct(first), Form::Struct(second)) if a.kind() == Kind::Object && first.len() == second.len() => {
+            first.iter().zip(a.entries()).all(|((name, shape), (_, a))| {
+                second
+                    .iter()
+                    .zip(b.entries())
+                    .any(|((other, theirs), (_, b))| name == other && same(files, [shape, theirs], [a, b]))
+            })
+        }
+        _ => a == b,
+    }
+}
+
+/// The top-level columns of the first file, each with the second's of that name, or of that name but for case.
+fn shared_columns(files: &[ParquetFile; 2]) -> Vec<[FieldId; 2]> {
+    let [first, second] =
+        files.each_ref().map(|file| file.schema.fields.iter().enumerate().filter(|(_, field)| field.route.is_empty()));
+    let named = |name: &str| second.clone().find(|(_, field)| field.name == name);
+    let alike = |name: &str| second.clone().find(|(_, field)| field.name.to_lowercase() == name.to_lowercase());
+    let pairs =
+        first.filter_map(|(id, field)| Some([id, named(&field.name).or_else(|| alike(&field.name))?.0].map(FieldId)));
+    pairs.take(MOST_COLUMNS + 1).collect()
+}
+
+pub async fn compare_rows(files: &[ParquetFile; 2], window: RowWindow) -> Result<View> {
+    let (mut pairs, mut view) = (shared_columns(files), View::default());
+    let (first, shared_rows) = (window.first(), files[0].rows().min(files[1].rows()));
+    if pairs.is_empty() {
+        return Err(InspectError::Invalid("the files have no column name in common".to_owned()));
+    }
+    if first >= shared_rows {
+        return Err(InspectError::Invalid(format!(
+            "row {} is beyond the shorter file, which has {}",
+            count(first),
+            counted(shared_rows, "row")
+        )));
+    }
+    let (rows, has_more) = (first..shared_rows.min(first + window.rows()), pairs.len() > MOST_COLUMNS);
+    pairs.truncate(MOST_COLUMNS);
+    let mut sides = Vec::new();
+    for (side, file) in files.iter().enumerate() {
+        let fields: Vec<_> = pairs.iter().map(|pair| pair[side]).collect();
+        sides.push(Arc::unwrap_or_clone(file.read_rows(&fields, rows.clone(), &[]).await?.table).columns.into_iter());
+    }
+    let mut table = Table {
+        title: "Rows side by side".to_owned(),
+        rows: (rows.end - first) as usize,
+        first_row: Some(first),
+        ..Table::default()
+    };
+    let (mut changed, mut compared) = (0, 0);
+    for pair in pairs {
+        let mut columns: Vec<_> = sides.iter_mut().filter_map(Iterator::next).collect();
+        let shapes = [0, 1].map(|side| &files[side].schema.columns[files[side].schema.fields[pair[side].0].column]);
+        let failures: Vec<_> = columns.iter().filter_map(|column| column.failure.clone()).map(Block::Failure).collect();
+        let differs = |row: &u32| {
+            failures.is_empty() && !same(files, shapes, [0, 1].map(|side| columns[side].cells.get(*row as usize)))
+        };
+        let marked: Vec<_> = (0..table.rows as u32).filter(differs).collect();
+        (changed, compared) = (changed + marked.len() as u64, compared + u64::from(failures.is_empty()));
+        view.blocks.extend(failures);
+        for (column, side) in columns.iter_mut().zip(["first", "second"]) {
+            (column.name, column.marked) = (format!("{} ({side})", column.name), marked.clone());
+        }
+        table.columns.append(&mut columns);
+    }
+    let outcome = match changed {
+        0 => "no cell differs".to_owned(),
+        1 => "1 cell differs".to_owned(),
+        many => format!("{} cells differ", count(many)),
+    };
+    view.verdict(format!(
+        "In rows {} to {} of {}, {outcome}.",
+        count(first),
+        count(rows.end - 1),
+        counted(compared, "shared column")
+    ))
+    .table(table);
+    if has_more {
+        view.hint(format!("Only the first {MOST_COLUMNS} shared columns are compared."));
+    }
+    Ok(view)
+}

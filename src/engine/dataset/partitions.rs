@@ -1,0 +1,76 @@
+//! Hive partitions, read from folder names such as `day=2027-01-01`.
+
+use std::collections::BTreeMap;
+
+use percent_encoding::percent_decode_str;
+
+use super::Dataset;
+use crate::engine::views::cumulative_shares;
+use crate::model::Format::{Count, Data, Share, Size};
+use crate::model::units::{bytes, counted};
+use crate::model::{Block, Curve, Table, View, unique_names};
+
+const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
+
+/// Keys and values, outermost first.
+type Partition = Vec<(String, Option<String>)>;
+
+fn partition_of(path: &str) -> Partition {
+    let unescape = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    let folders = path.rsplit_once('/').map_or("", |(folders, _)| folders).split('/');
+    let pairs = folders.filter_map(|folder| folder.split_once('=')).filter(|(key, _)| !key.is_empty());
+    pairs.map(|(key, value)| (unescape(key), (value != NULL_PARTITION).then(|| unescape(value)))).collect()
+}
+
+impl Dataset {
+    pub(super) fn partitions_view(&self) -> Option<View> {
+        let mut totals: BTreeMap<Partition, [u64; 3]> = BTreeMap::new();
+        for (part, facts) in self.readable() {
+            let [files, rows, size] = totals.entry(partition_of(&part.path)).or_default();
+            (*files, *rows, *size) = (*files + 1, rows.saturating_add(facts.rows), *size + part.size);
+        }
+        let mut keys: Vec<&str> = Vec::new();
+        for (key, _) in totals.keys().flatten() {
+            if !keys.contains(&key.as_str()) {
+                keys.push(key);
+            }
+        }
+        keys.first()?;
+        let figures = [("Files", Count), ("Rows", Count), ("Bytes", Size), ("Share of bytes", Share)];
+        let headers = unique_names(figures.iter().map(|(header, _)| *header).chain(keys.iter().copied()));
+        let columns: Vec<_> = headers[figures.len()..].iter().map(|key| (key.as_str(), Data)).chain(figures).collect();
+        let (mut table, all) = (Table::new("Partitions", &columns), totals.values().map(|[.., size]| size).sum());
+        for (partition, [files, rows, size]) in &totals {
+            let mut row = table.row();
+            for key in &keys {
+                row.cell(
+                    partition
+                        .iter()
+                        .find(|(own, _)| own == key)
+                        .map_or(Some("(not in the path)"), |(_, value)| value.as_deref()),
+                );
+            }
+            row.cell(*files).cell(*rows).cell(*size).share(*size, all);
+        }
+        let mut sizes: Vec<_> = totals.values().map(|[.., size]| [1, *size]).collect();
+        sizes.sort_unstable_by(|a, b| b.cmp(a));
+        let (largest, median) = (sizes[0][1], sizes[sizes.len() / 2][1]);
+        let mut view = View::default();
+        view.text(format!(
+            "{}. The largest takes {}, and the median {}.",
+            counted(sizes.len() as u64, "partition"),
+            bytes(largest),
+            bytes(median)
+        ))
+        .table(table);
+        let axes = ["Share of partitions, largest first", "Cumulative byte share"].map(str::to_owned);
+        view.push(Block::Curve(Curve {
+            title: "Partition skew".to_owned(),
+            axes,
+            series: "Partitions".to_owned(),
+            points: cumulative_shares(&sizes),
+        }));
+        view.hint("The further the curve is above the diagonal, the more of the bytes lie in a few partitions.");
+        Some(view)
+    }
+}

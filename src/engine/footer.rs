@@ -1,0 +1,200 @@
+//! Finds the footer and has arrow-rs parse it.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::rc::Rc;
+
+use bytes::Bytes;
+use parquet::file::metadata::{
+    ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy,
+};
+
+use super::schema::Schema;
+use super::source::{Input, Source};
+use super::thrift::{self, TType, Value};
+use super::{Result, guard, sniff};
+use crate::model::{InspectError, units};
+
+pub const MAGIC: &[u8] = b"PAR1";
+const ENCRYPTED_MAGIC: &[u8] = b"PARE";
+const MAX_FOOTER: u64 = 128 << 20;
+/// The footer's length and the closing marker.
+const TRAILER: u64 = 8;
+/// Holds most footers, and all of a small file.
+const FIRST_READ: u64 = 64 << 10;
+/// The nonce and tag after the plain footer of an encrypted file.
+const SIGNATURE: usize = 28;
+
+/// The undecoded footer. It outlives a failure to parse it, so that the raw tree can still be shown.
+pub struct Footer {
+    pub input: Input,
+    pub bytes: Bytes,
+    /// The offset of the footer, where the data region ends.
+    pub start: u64,
+    pub head_magic: Bytes,
+}
+
+/// One key/value entry. Some writers store bytes that are not UTF-8.
+pub struct Entry {
+    pub key: Vec<u8>,
+    pub value: Option<Vec<u8>>,
+}
+
+/// The top-level fields that arrow-rs skips or refuses.
+#[derive(Default)]
+pub struct Extras {
+    pub entries: Vec<Entry>,
+    pub created_by: Option<Vec<u8>>,
+    pub encrypted_leaves: Vec<usize>,
+    /// Where the keys, values and writer's name lie in the footer.
+    texts: Vec<Range<usize>>,
+}
+
+impl Footer {
+    pub async fn read(source: Box<dyn Source>) -> Result<Rc<Self>> {
+        let input = Input::new(source);
+        let size = input.size;
+        let head = 0..size.min(1024);
+        input.prefetch([head.clone(), size.saturating_sub(FIRST_READ)..size]).await?;
+        let (head, trailer) = (input.read(head).await?, input.read(size.saturating_sub(TRAILER)..size).await?);
+
+        let has_room = size >= MAGIC.len() as u64 + TRAILER;
+        if has_room && trailer.ends_with(ENCRYPTED_MAGIC) {
+            return Err(InspectError::Unsupported(
+                "the footer is encrypted, so nothing can be read without its key".into(),
+            ));
+        }
+        let Some(length) = trailer.first_chunk().filter(|_| has_room && trailer.ends_with(MAGIC)) else {
+            let starts_well = head.starts_with(MAGIC) || head.starts_with(ENCRYPTED_MAGIC);
+            return Err(if starts_well {
+                InspectError::Truncated(size)
+            } else {
+                InspectError::NotParquet(sniff::describe(&head))
+            });
+        };
+        let claimed = u64::from(u32::from_le_bytes(*length));
+        if claimed > size - TRAILER - MAGIC.len() as u64 {
+            return Err(InspectError::FooterOutOfBounds { claimed, file_len: size });
+        }
+        if claimed > MAX_FOOTER {
+            let found = format!("the footer takes {} bytes", units::count(claimed));
+            return Err(InspectError::OverLimit { found, limit: units::bytes(MAX_FOOTER) });
+        }
+        let start = size - TRAILER - claimed;
+        let bytes = input.read(start..size - TRAILER).await?;
+        Ok(Rc::new(Self { input, bytes, start, head_magic: Bytes::copy_from_slice(&head[..MAGIC.len()]) }))
+    }
+
+    /// Parses the row groups and chunks, with as much of their statistics as `options` allows.
+    pub fn parse(&self, schema: &Schema, options: ParquetMetaDataOptions) -> Result<(ParquetMetaData, Option<Extras>)> {
+        let options = options.with_schema(schema.physical.clone());
+        let decode = |bytes: &[u8]| {
+            guard("the footer", || ParquetMetaDataReader::decode_metadata_with_options(bytes, Some(&options)))
+        };
+        match decode(&self.bytes) {
+            Ok(metadata) => Ok((metadata, self.may_be_signed().then(|| self.extras().ok()).flatten())),
+            // arrow-rs refuses a whole footer for one metadata value that is not UTF-8.
+            Err(refusal) => {
+                let Ok(extras) = self.extras() else { return Err(refusal) };
+                let mut masked = self.bytes.to_vec();
+                extras.texts.iter().for_each(|text| masked[text.clone()].fill(b'?'));
+                Ok((decode(&masked)?, Some(extras)))
+            }
+        }
+    }
+
+    /// A cheap test that spares ordinary footers a second pass: a signature is random bytes after a stop byte.
+    fn may_be_signed(&self) -> bool {
+        let signed =
+            |tail: &[u8; SIGNATURE + 1]| tail[0] == 0 && tail.iter().collect::<HashSet<_>>().len() > SIGNATURE / 2;
+        self.bytes.last_chunk().is_some_and(signed)
+    }
+
+    fn extras(&self) -> thrift::Result<Extras> {
+        let mut extras = Extras::default();
+        let mut texts = Vec::new();
+        let mut text = |reader: &mut thrift::Reader, kind| match reader.value(kind)? {
+            Value::Bytes(bytes) => {
+                texts.push(reader.position() - bytes.len()..reader.position());
+                thrift::Result::Ok(Some(bytes))
+            }
+            _ => Ok(None),
+        };
+        thrift::with_reader(&self.bytes, |reader| {
+            reader.fields(|reader, id, kind| {
+                match (id, kind) {
+                    (5, TType::List) => {
+                        for _ in 0..reader.list()?.1 {
+                            let (mut key, mut value) = (None, None);
+                            reader.fields(|reader, id, kind| {
+                                *(if id == 1 { &mut key } else { &mut value }) = text(reader, kind)?;
+                                Ok(true)
+                            })?;
+                            extras.entries.push(Entry { key: key.unwrap_or_default(), value });
+                        }
+                    }
+                    (4, TType::List) => {
+                        for _ in 0..reader.list()?.1 {
+                            note_encrypted_leaves(reader, &mut extras.encrypted_leaves)?;
+                        }
+                    }
+                    (6, _) => extras.created_by = text(reader, kind)?,
+                    _ => reader.skip(kind)?,
+                }
+                Ok(true)
+            })
+        })?;
+        Ok(Extras { texts, ..extras })
+    }
+}
+
+/// Reads one row group for the chunks that have `crypto_metadata`.
+fn note_encrypted_leaves(reader: &mut thrift::Reader, leaves: &mut Vec<usize>) -> thrift::Result<()> {
+    reader.fields(|reader, id, kind| {
+        if (id, kind) != (1, TType::List) {
+            return reader.skip(kind).map(|()| true);
+        }
+        for leaf in 0..reader.list()?.1 {
+            reader.fields(|reader, id, kind| {
+                if id == 8 && !leaves.contains(&leaf) {
+                    leaves.push(leaf);
+                }
+                reader.skip(kind).map(|()| true)
+            })?;
+        }
+        Ok(true)
+    })
+}
+
+impl Extras {
+    pub fn of(metadata: &ParquetMetaData) -> Self {
+        let file = metadata.file_metadata();
+        let entries = file.key_value_metadata().into_iter().flatten();
+        Self {
+            entries: entries
+                .map(|entry| Entry { key: entry.key.clone().into(), value: entry.value.clone().map(Into::into) })
+                .collect(),
+            created_by: file.created_by().map(Into::into),
+            ..Self::default()
+        }
+    }
+
+    pub fn value(&self, key: &str) -> Option<&[u8]> {
+        self.entries
+            .iter()
+            .find(|entry| entry.key == key.as_bytes())
+            .map(|entry| entry.value.as_deref().unwrap_or_default())
+    }
+}
+
+/// Enough to find pages: no statistics of any kind.
+pub fn outline() -> ParquetMetaDataOptions {
+    ParquetMetaDataOptions::new()
+        .with_column_stats_policy(ParquetStatisticsPolicy::SkipAll)
+        .with_size_stats_policy(ParquetStatisticsPolicy::SkipAll)
+        .with_encoding_stats_policy(ParquetStatisticsPolicy::SkipAll)
+}
+
+pub fn everything() -> ParquetMetaDataOptions {
+    ParquetMetaDataOptions::new().with_encoding_stats_as_mask(false)
+}

@@ -1,0 +1,46 @@
+//! All Parquet logic. It knows nothing of the browser, and is tested natively.
+//!
+//! ```no_run
+//! use parquet_inspector::engine::ParquetFile;
+//! use parquet_inspector::model::{DEFAULT_BUDGET, PreviewRequest, RowWindow};
+//!
+//! # async fn first_rows() -> Result<(), Box<dyn std::error::Error>> {
+//! let file = ParquetFile::open("orders", std::fs::File::open("orders.parquet")?, DEFAULT_BUDGET).await?;
+//! let request = PreviewRequest::new(file.summary().eligible_columns(), RowWindow::default());
+//! println!("{}", file.preview(&request).await?.table.to_json());
+//! # Ok(())
+//! # }
+//! ```
+
+mod answers;
+mod bloom;
+mod budget;
+mod crash;
+mod dataset;
+mod export;
+mod file;
+mod footer;
+mod literal;
+mod order;
+mod profile;
+mod read;
+mod report;
+mod schema;
+mod session;
+mod sniff;
+mod source;
+mod spell;
+mod statistics;
+mod task;
+mod thrift;
+mod views;
+
+pub use crash::field_being_read;
+use crash::guard;
+pub use file::ParquetFile;
+pub use session::Session;
+pub use source::Source;
+pub use task::{Collector, Task};
+
+/// The result of anything that reads a file.
+pub type Result<T, E = crate::model::InspectError> = std::result::Result<T, E>;

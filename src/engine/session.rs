@@ -1,0 +1,95 @@
+//! Answers the page's requests. Several can be under way at once.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::dataset::{self, Dataset};
+use super::footer::Footer;
+use super::{ParquetFile, Result, Source, Task};
+use crate::model::{DEFAULT_BUDGET, InspectError, Query, Reply, Request, View};
+
+/// What one worker holds: an open file, a dataset, or two files to compare.
+#[derive(Default)]
+pub struct Session {
+    footer: RefCell<Option<Rc<Footer>>>,
+    file: RefCell<Option<Rc<ParquetFile>>>,
+    dataset: RefCell<Dataset>,
+    pair: RefCell<Option<Rc<[ParquetFile; 2]>>>,
+}
+
+fn held<T>(slot: &RefCell<Option<Rc<T>>>) -> Result<Rc<T>> {
+    slot.borrow().clone().ok_or_else(|| InspectError::Invalid("no file is open".to_owned()))
+}
+
+fn shown(view: View) -> Reply {
+    Reply::View(Arc::new(view))
+}
+
+impl Session {
+    /// Answers all but the size trial. `sources` are the files that came with the request.
+    pub async fn answer(&self, request: Request, sources: Vec<Box<dyn Source>>, task: &dyn Task) -> Result<Reply> {
+        let file = || held(&self.file);
+        Ok(match request {
+            Request::Open { name, budget, .. } => self.open(&name, sources, budget).await?,
+            Request::Allow(budget) => file().map(|file| file.allow(budget)).map(|()| Reply::Done)?,
+            Request::Preview(request) => Reply::Preview(Arc::new(file()?.preview(&request).await?)),
+            Request::View(Query::Footer) => shown(held(&self.footer)?.view()),
+            Request::View(query) => shown(file()?.view(&query, task).await?),
+            Request::Findings => Reply::Findings(Arc::new(file()?.findings(task).await?)),
+            Request::Layout(bytes) => Reply::Parts(file()?.layout(bytes)),
+            Request::FooterNodes(position) => Reply::FooterNodes(held(&self.footer)?.nodes(position)),
+            Request::GroupRows(group) => {
+                let file = file()?;
+                Reply::Rows(file.check(Some(group), None).map(|()| file.group_rows(group))?)
+            }
+            Request::FindRow(conditions, from) => {
+                Reply::Rows(file()?.find_row(&conditions, from, task).await?.map_or(0..0, |row| row..row + 1))
+            }
+            Request::Export(request) => Reply::Written(file()?.export(&request, task).await?),
+            Request::Report(options) => file()?.report(&options, task).await.map(|()| Reply::Written(0))?,
+            Request::AddParts(paths) => dataset::add_parts(&self.dataset, paths, sources).await,
+            Request::Dataset(aside) => shown(self.dataset.borrow().view(&aside)),
+            Request::Compare(names) => {
+                self.pair.take();
+                let mut files = Vec::new();
+                for (name, source) in names.iter().zip(sources) {
+                    let opened =
+                        async { ParquetFile::from_footer(name, Footer::read(source).await?, DEFAULT_BUDGET / 2) };
+                    files.push(opened.await.map_err(|error| error.at(|| format!("in “{name}”")))?);
+                }
+                self.pair.replace(files.try_into().ok().map(Rc::new));
+                shown(dataset::compare(&*held(&self.pair)?))
+            }
+            Request::CompareRows(window) => shown(dataset::compare_rows(&*held(&self.pair)?, window).await?),
+        })
+    }
+
+    /// Answers the size trial and the opening before it. Kept apart, so that only its own worker links the encoders.
+    pub async fn answer_trial(
+        &self,
+        request: Request,
+        sources: Vec<Box<dyn Source>>,
+        task: &dyn Task,
+    ) -> Result<Reply> {
+        match request {
+            Request::Open { name, budget, .. } => self.open(&name, sources, budget).await,
+            _ => held(&self.file)?.size_trial(task).await.map(shown),
+        }
+    }
+
+    /// Forgets the open file.
+    pub fn close(&self) {
+        drop((self.file.take(), self.footer.take()));
+    }
+
+    async fn open(&self, name: &str, mut sources: Vec<Box<dyn Source>>, budget: u64) -> Result<Reply> {
+        self.close();
+        let source = sources.pop().ok_or_else(|| InspectError::Invalid("no file came with the request".to_owned()))?;
+        let footer = Footer::read(source).await?;
+        self.footer.replace(Some(footer.clone()));
+        let file = Rc::new(ParquetFile::from_footer(name, footer, budget)?);
+        self.file.replace(Some(file.clone()));
+        Ok(Reply::Summary(Arc::new(file.summary())))
+    }
+}

@@ -1,0 +1,243 @@
+//! Where bytes come from, and the few that are remembered.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, VecDeque};
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
+
+use bytes::Bytes;
+use futures::future::LocalBoxFuture;
+
+use super::Result;
+use crate::model::InspectError;
+
+/// How many recently read bytes are kept, and so how many one batch should ask for.
+pub const READ_AHEAD: u64 = 8 << 20;
+
+/// A file: a length, and ranges of it on request.
+pub trait Source {
+    /// The length in bytes.
+    fn size(&self) -> u64;
+
+    /// Reads each range. They lie within the file, in order, and do not overlap.
+    fn read<'a>(&'a self, ranges: &'a [Range<u64>]) -> LocalBoxFuture<'a, Result<Vec<Bytes>>>;
+
+    /// How many bytes take as long to read as one more range does.
+    fn range_cost(&self) -> u64 {
+        256 << 10
+    }
+}
+
+impl Source for Bytes {
+    fn size(&self) -> u64 {
+        self.len() as u64
+    }
+
+    fn read<'a>(&'a self, ranges: &'a [Range<u64>]) -> LocalBoxFuture<'a, Result<Vec<Bytes>>> {
+        Box::pin(async {
+            Ok(ranges.iter().map(|range| self.slice(range.start as usize..range.end as usize)).collect())
+        })
+    }
+}
+
+impl Source for File {
+    fn size(&self) -> u64 {
+        self.metadata().map_or(0, |metadata| metadata.len())
+    }
+
+    fn read<'a>(&'a self, ranges: &'a [Range<u64>]) -> LocalBoxFuture<'a, Result<Vec<Bytes>>> {
+        let read = move |range: &Range<u64>| {
+            let (mut file, mut bytes) = (self, vec![0; (range.end - range.start) as usize]);
+            file.seek(SeekFrom::Start(range.start))?;
+            file.read_exact(&mut bytes).map(|()| bytes.into())
+        };
+        let unavailable =
+            |error: std::io::Error| InspectError::Unavailable(format!("the file cannot be read: {error}"));
+        Box::pin(async move { ranges.iter().map(|range| read(range).map_err(unavailable)).collect() })
+    }
+
+    fn range_cost(&self) -> u64 {
+        16 << 10
+    }
+}
+
+/// Something that is known, or the bytes to read before asking again.
+pub enum Step<T> {
+    Ready(T),
+    Need(Range<u64>),
+}
+
+/// A source with neighbouring reads merged and the latest ones remembered.
+pub struct Input {
+    source: Box<dyn Source>,
+    pub size: u64,
+    recent: RefCell<Recent>,
+}
+
+impl Input {
+    pub fn new(source: Box<dyn Source>) -> Self {
+        Self { size: source.size(), source, recent: RefCell::default() }
+    }
+
+    pub fn range_cost(&self) -> u64 {
+        self.source.range_cost()
+    }
+
+    /// All that is remembered from `offset` on, without a gap.
+    pub fn held(&self, offset: u64) -> Bytes {
+        let recent = self.recent.borrow();
+        let block = recent.blocks.range(..=offset).next_back();
+        let block = block.filter(|(start, bytes)| offset - **start < bytes.len() as u64);
+        block.map_or_else(Bytes::new, |(start, bytes)| bytes.slice((offset - start) as usize..))
+    }
+
+    pub fn held_range(&self, range: &Range<u64>) -> Option<Bytes> {
+        let (held, len) = (self.held(range.start), range.end.checked_sub(range.start)?);
+        (held.len() as u64 >= len).then(|| held.slice(..len as usize))
+    }
+
+    /// Reads the ranges in one batch. They are all held until the caller next awaits.
+    pub async fn prefetch(&self, ranges: impl IntoIterator<Item = Range<u64>>) -> Result<()> {
+        let clamped = ranges.into_iter().map(|range| range.start..range.end.min(self.size));
+        let (mut batch, mut missing) = (Vec::new(), Vec::new());
+        for range in clamped.filter(|range| !range.is_empty()) {
+            match self.held_range(&range) {
+                Some(_) => batch.extend(self.recent.borrow().block_at(range.start)),
+                None => missing.push(range),
+            }
+        }
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let missing = merge(missing, self.range_cost() / 4);
+        batch.extend(missing.iter().map(|range| range.start).zip(self.source.read(&missing).await?));
+        self.recent.borrow_mut().remember(batch);
+        Ok(())
+    }
+
+    /// Reads ahead as many of the ranges as fit one batch.
+    pub async fn prefetch_some(&self, ranges: impl IntoIterator<Item = Range<u64>>) -> Result<()> {
+        let mut room = READ_AHEAD;
+        self.prefetch(
+            ranges.into_iter().filter(|range| room.checked_sub(length(range)).map(|left| room = left).is_some()),
+        )
+        .await
+    }
+
+    /// Steps all jobs in rounds until each is ready, so that their reads share batches.
+    pub async fn gather<J, T>(
+        &self,
+        jobs: impl IntoIterator<Item = J>,
+        mut step: impl FnMut(&mut J) -> Step<T>,
+    ) -> Result<Vec<T>> {
+        let mut waiting: Vec<_> = jobs.into_iter().enumerate().collect();
+        let mut results: Vec<_> = waiting.iter().map(|_| None).collect();
+        loop {
+            let (mut batch, mut batch_bytes) = (Vec::new(), 0);
+            waiting.retain_mut(|(index, job)| {
+                match step(job) {
+                    Step::Ready(result) => results[*index] = Some(result),
+                    Step::Need(range) if batch.is_empty() || batch_bytes + length(&range) <= READ_AHEAD => {
+                        batch_bytes += length(&range);
+                        batch.push(range);
+                    }
+                    Step::Need(_) => {}
+                }
+                results[*index].is_none()
+            });
+            if waiting.is_empty() {
+                return Ok(results.into_iter().flatten().collect());
+            }
+            self.prefetch(batch).await?;
+        }
+    }
+
+    pub async fn read(&self, range: Range<u64>) -> Result<Bytes> {
+        if range.end > self.size || range.start > range.end {
+            let (start, end, size) = (range.start, range.end, self.size);
+            return Err(InspectError::Inconsistent(format!("bytes {start} to {end} lie outside the file's {size}")));
+        }
+        self.prefetch([range.clone()]).await?;
+        let bytes = self.held_range(&range).ok_or(InspectError::FileChanged)?;
+        if bytes.len() as u64 > READ_AHEAD {
+            self.recent.take();
+        }
+        Ok(bytes)
+    }
+}
+
+/// Joins ranges that overlap or lie within `gap` of each other, reading at most half a batch for nothing.
+fn merge(mut ranges: Vec<Range<u64>>, gap: u64) -> Vec<Range<u64>> {
+    ranges.sort_unstable_by_key(|range| range.start);
+    let mut spare = READ_AHEAD / 2;
+    ranges.dedup_by(|next, last| {
+        let between = next.start.saturating_sub(last.end);
+        let joins = between <= gap.min(spare);
+        if joins {
+            spare -= between;
+            last.end = last.end.max(next.end);
+        }
+        joins
+    });
+    ranges
+}
+
+/// No block lies inside another, so the last one that starts before an offset reaches furthest.
+#[derive(Default)]
+struct Recent {
+    blocks: BTreeMap<u64, Bytes>,
+    /// The start and length of each block, oldest first.
+    ages: VecDeque<(u64, u64)>,
+}
+
+impl Recent {
+    fn block_at(&self, offset: u64) -> Option<(u64, Bytes)> {
+        self.blocks.range(..=offset).next_back().map(|(start, bytes)| (*start, bytes.clone()))
+    }
+
+    fn remember(&mut self, mut batch: Vec<(u64, Bytes)>) {
+        batch.sort_unstable_by_key(|(start, bytes)| (*start, std::cmp::Reverse(bytes.len())));
+        batch.dedup_by_key(|(start, _)| *start);
+        let mut total: u64 = batch.iter().map(|(_, bytes)| bytes.len() as u64).sum();
+        total += self.ages.iter().map(|(_, len)| len).sum::<u64>();
+        while total > READ_AHEAD
+            && let Some((start, len)) = self.ages.pop_front()
+        {
+            self.blocks.remove(&start);
+            total -= len;
+        }
+        for (start, bytes) in batch {
+            let end = start + bytes.len() as u64;
+            if self.block_at(start).is_some_and(|(at, block)| at + block.len() as u64 >= end) {
+                continue;
+            }
+            while let Some((&at, _)) =
+                self.blocks.range(start..).next().filter(|(at, inner)| **at + inner.len() as u64 <= end)
+            {
+                self.blocks.remove(&at);
+            }
+            self.ages.push_back((start, end - start));
+            self.blocks.insert(start, bytes);
+        }
+    }
+}
+
+/// Splits jobs into runs whose bytes fit one batch. A larger job is a run of its own.
+pub fn batches<T>(jobs: &[T], bytes: impl Fn(&T) -> u64) -> Vec<&[T]> {
+    let (mut runs, mut start, mut total) = (Vec::new(), 0, 0u64);
+    for (index, job) in jobs.iter().enumerate() {
+        let size = bytes(job);
+        total = total.saturating_add(size);
+        if total > READ_AHEAD && index > start {
+            runs.push(&jobs[start..index]);
+            (start, total) = (index, size);
+        }
+    }
+    runs.extend(Some(&jobs[start..]).filter(|run| !run.is_empty()));
+    runs
+}
+
+pub fn length(range: &Range<u64>) -> u64 {
+    range.end.saturating_sub(range.start)
+}

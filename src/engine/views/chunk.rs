@@ -1,0 +1,177 @@
+//! One column chunk: its statistics, levels, pages and dictionary.
+
+use super::groups::STATISTICS_COLUMNS;
+use super::levels::levels_table;
+use super::{Ranged, strips};
+use crate::engine::file::{ChunkId, ParquetFile};
+use crate::engine::profile::join;
+use crate::engine::read::{PageKind, Scanner, Tally, Walker};
+use crate::engine::source::length;
+use crate::engine::spell::Spelled;
+use crate::engine::{Result, Task};
+use crate::model::Format::{Bound, Count, Plain};
+use crate::model::{Block, InspectError, Place, Table, View, units};
+
+/// Levels that the writer left uncounted are counted from the pages of a chunk up to this size.
+const COUNTED_BYTES: u64 = 64 << 20;
+
+/// Turns a fault of the file into a block, so that the rest of the view still shows.
+fn or_shown<T>(result: Result<T>, view: &mut View) -> Result<Option<T>> {
+    match result {
+        Err(error) if !error.is_read_failure() => {
+            let failure = Block::Failure(error);
+            if !view.blocks.contains(&failure) {
+                view.push(failure);
+            }
+            Ok(None)
+        }
+        result => result.map(Some),
+    }
+}
+
+impl ParquetFile {
+    pub(super) async fn chunk_view(&self, id: ChunkId, task: &dyn Task) -> Result<View> {
+        self.survey([id].into_iter(), task).await?;
+        let (chunk, [stored, raw], mut view) = (self.chunk(id), self.sizes([id]), self.statistics_view());
+        let bloom = or_shown(self.bloom_extent(id).await, &mut view)?.flatten();
+        let facts = [
+            ("Type", self.schema.leaves[id.leaf].kind.label()),
+            ("Codec", chunk.compression_codec().to_string()),
+            ("Declared encodings", join(chunk.encodings())),
+            ("Size", format!("{} from {}", units::bytes(stored), units::bytes(raw))),
+            ("Page index", self.page_index_label(id).to_owned()),
+            ("Page statistics", self.page_statistics_source(id).unwrap_or("none").to_owned()),
+            ("Bloom filter", bloom.map_or("none".to_owned(), |(_, len)| units::bytes(len))),
+        ];
+        view.facts(facts.into_iter().chain(self.sort_columns(id.group).map(|columns| ("Group sorted by", columns))));
+
+        let mut statistics = Table::new("Statistics", &STATISTICS_COLUMNS);
+        self.write_statistics(id, &mut statistics.row());
+        let statistics = statistics.without_blank_columns_after(0);
+        view.heading("Statistics");
+        if statistics.columns.is_empty() {
+            view.text(super::NOT_RECORDED)
+        } else {
+            view.table(statistics)
+        };
+        if or_shown(self.check_readable(id), &mut view)?.is_some() {
+            self.add_pages(id, &mut view, task).await?;
+            self.add_counted_levels(id, &mut view, task).await?;
+        }
+        Ok(view)
+    }
+
+    async fn add_pages(&self, id: ChunkId, view: &mut View, task: &dyn Task) -> Result<()> {
+        view.heading("Pages");
+        let (leaf, first_row) = (&self.schema.leaves[id.leaf], self.group_rows(id.group).start);
+        let index = or_shown(self.column_index(id).await, view)?.flatten().unwrap_or_default();
+        let entries = or_shown(self.pages_of(id, 0..self.rows_in(id.group)).await, view)?.unwrap_or_default();
+        let columns = [
+            ("Page", Count),
+            ("Type", Plain),
+            ("Encoding", Plain),
+            ("Offset", Count),
+            ("Header bytes", Count),
+            ("Compressed bytes", Count),
+            ("Uncompressed bytes", Count),
+            ("Values", Count),
+            ("First row", Count),
+            ("Checksum", Plain),
+            ("Nulls", Count),
+            ("Min", Bound),
+            ("Max", Bound),
+        ];
+        let (mut table, mut walker, mut ranges) = (Table::new("Pages", &columns), Walker::new(self, id), Vec::new());
+        let bytes = walker.rest.clone();
+        while let Some(header) = or_shown(walker.next(self).await, view)?.flatten() {
+            task.progress(header.offset - bytes.start, length(&bytes)).await;
+            let page = header.is_data().then(|| walker.data_pages - 1);
+            let entry = entries
+                .binary_search_by_key(&header.offset, |entry| entry.bytes.start)
+                .ok()
+                .map(|found| &entries[found]);
+            let start = entry.map(|entry| first_row + entry.first_touched());
+            let bounds = page.and_then(|page| index.get(page)).or(header.statistics.as_deref());
+            let header_nulls = if let PageKind::DataV2 { nulls, .. } = header.kind { Some(nulls.into()) } else { None };
+            let mut row = table.row();
+            row.cell(page)
+                .cell(header.type_label())
+                .cell(header.encoding.to_string())
+                .cell(header.offset)
+                .cell(header.body.start - header.offset);
+            row.cell(length(&header.body)).cell(header.uncompressed).cell(header.values).cell(start);
+            row.cell(header.crc.map_or("none".to_owned(), |crc| format!("{crc:08x}")))
+                .cell(bounds.and_then(|bounds| bounds.nulls).or(header_nulls));
+            for limit in bounds.into_iter().flat_map(|bounds| [&bounds.min, &bounds.max]) {
+                row.cell(limit.as_ref().map(|bytes| Spelled(&leaf.kind, bytes)));
+            }
+            row.jump(start);
+            if let Some((page, start)) = page.zip(start) {
+                let range = bounds.and_then(|bounds| self.trusted_range(id.leaf, bounds));
+                ranges.push(Ranged {
+                    label: format!("Page {page}"),
+                    range,
+                    is_skipped: false,
+                    place: Place::Rows(start),
+                });
+            }
+        }
+        view.table(table);
+        if let Some(strips) =
+            strips("Value ranges of the pages".to_owned(), &leaf.kind, &ranges, &[]).filter(|_| ranges.len() > 1)
+        {
+            view.push(Block::Strips(strips));
+        }
+        Ok(())
+    }
+
+    async fn add_counted_levels(&self, id: ChunkId, view: &mut View, task: &dyn Task) -> Result<()> {
+        let (leaf, bytes) = (&self.schema.leaves[id.leaf], self.chunk_range(id));
+        if !self.schema.is_nested(id.leaf)
+            || self.detailed(id).definition_level_histogram().is_some()
+            || length(&bytes) > COUNTED_BYTES
+        {
+            self.add_levels(id.leaf, [id].into_iter(), view);
+            return Ok(());
+        }
+        let counted = async {
+            let (mut scanner, mut total) = (Scanner::new(self, id), Tally::new(leaf));
+            while let Some(header) = scanner.walker.next(self).await? {
+                task.progress(header.offset - bytes.start, length(&bytes)).await;
+                scanner.tally(&header).await?.inspect(|page| total.add(&leaf.kind, page));
+            }
+            Ok::<_, InspectError>(total)
+        };
+        view.heading("Levels");
+        if let Some(total) = or_shown(counted.await, view)? {
+            view.table(levels_table(
+                self.schema.level_names(id.leaf),
+                [Some(total.definitions), Some(total.repetitions)],
+            ));
+            view.hint("The writer recorded no level histograms, so these are counted from the pages.");
+        }
+        Ok(())
+    }
+
+    pub(super) async fn dictionary_view(&self, id: ChunkId) -> Result<View> {
+        self.check_readable(id)?;
+        let mut view = View::default();
+        let header = if self.chunk_range(id).is_empty() { None } else { self.dictionary_header(id).await? };
+        let Some(header) = header else {
+            view.text("This chunk has no dictionary.");
+            return Ok(view);
+        };
+        let (dictionary, mut held) = self.dictionary(id, &header, header.values as usize).await?;
+        held.add(dictionary.entries.size() + 16 * u64::from(header.values))?;
+        let mut table = Table::new("Dictionary", &[("Index", Count), ("Entry", Bound)]);
+        for (index, entry) in dictionary.entries.iter().enumerate() {
+            table.row().cell(index).cell(Spelled(&self.schema.leaves[id.leaf].kind, entry));
+        }
+        if self.page_counts(id).is_some_and(|counts| counts.abandons_dictionary()) {
+            view.text("The writer abandoned this dictionary mid-chunk, so later values are not in it.");
+        }
+        self.keep_dictionary(dictionary, held);
+        view.table(table);
+        Ok(view)
+    }
+}

@@ -1,0 +1,144 @@
+//! What a column's encodings do, shown with its own first values.
+
+use parquet::basic::Encoding;
+
+use crate::engine::Result;
+use crate::engine::file::{ChunkId, ParquetFile};
+use crate::engine::read::{Cursor, Header, Values, Walker, is_dictionary, prefix_and_suffix_lengths};
+use crate::engine::schema::ValueKind;
+use crate::engine::spell::{Spelled, integer, text_or_bytes};
+use crate::model::Format::{Bound, Plain};
+use crate::model::{Block, Table, View};
+
+const SHOWN: usize = 6;
+/// Levels are read this far in search of present values.
+const SEARCHED_LEVELS: usize = 4096;
+
+fn explanation(encoding: Encoding) -> &'static str {
+    match encoding {
+        Encoding::PLAIN => {
+            "stores values one after another as they are. It suits values that rarely repeat and follow no pattern, and leaves all saving to the codec."
+        }
+        Encoding::PLAIN_DICTIONARY | Encoding::RLE_DICTIONARY => {
+            "stores each distinct value once, and then only small indices. It suits columns with few distinct values."
+        }
+        Encoding::DELTA_BINARY_PACKED => {
+            "stores the difference from each value to the next, less the smallest difference in its block. It suits sorted or slowly changing integers and times."
+        }
+        Encoding::DELTA_LENGTH_BYTE_ARRAY => {
+            "stores all lengths first, delta-coded, and then all bytes. It suits varied text, which the codec then sees without interruption."
+        }
+        Encoding::DELTA_BYTE_ARRAY => {
+            "stores how much of each value repeats the start of the last, and then the rest. It suits sorted keys, paths and URLs."
+        }
+        Encoding::BYTE_STREAM_SPLIT => {
+            "stores all first bytes, then all second bytes, and so on. It saves nothing itself, but helps the codec with measurements; round or repeated numbers can grow."
+        }
+        Encoding::RLE => {
+            "stores runs of one value as a count, and packs the rest into bits. It suits flags that seldom change."
+        }
+        Encoding::ALP => {
+            "stores floats that were once decimals as small integers, and the others apart. It suits prices and readings with few digits."
+        }
+        _ => "packs each value into the fewest bits. It is deprecated.",
+    }
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    let shown: Vec<_> = bytes.iter().take(32).map(|byte| format!("{byte:02X}")).collect();
+    shown.join(" ") + if bytes.len() > 32 { " …" } else { "" }
+}
+
+impl ParquetFile {
+    pub(super) async fn add_encodings(&self, id: ChunkId, encodings: &[Encoding], view: &mut View) -> Result<()> {
+        let (mut walker, mut headers) = (Walker::new(self, id), Vec::new());
+        let in_chunk = self.page_counts(id).map_or(1, |counts| counts.encodings().len());
+        while headers.len() < in_chunk
+            && let Ok(Some(header)) = walker.next(self).await
+        {
+            if header.is_data() && !headers.iter().any(|known: &Header| known.encoding == header.encoding) {
+                headers.push(header);
+            }
+        }
+        view.heading("Encodings");
+        for &encoding in encodings {
+            view.text(format!("{encoding} {}", explanation(encoding)));
+            let Some(header) = headers.iter().find(|header| header.encoding == encoding) else { continue };
+            match self.illustrate(id, header).await {
+                Ok(table) if table.rows == 0 => {}
+                Ok(table) => _ = view.table(table),
+                Err(error) if error.is_read_failure() => return Err(error),
+                Err(error) => _ = view.push(Block::Failure(error.at(|| self.place(id, None)))),
+            }
+        }
+        Ok(())
+    }
+
+    async fn illustrate(&self, id: ChunkId, header: &Header) -> Result<Table> {
+        let (leaf, encoding) = (&self.schema.leaves[id.leaf], header.encoding);
+        let dictionary = if is_dictionary(encoding) { self.dictionary_header(id).await? } else { None };
+        let (page, mut held) = self.page(id, header.offset, 1.0).await?;
+        let section = page.sections(leaf)?.values;
+        let wanted = if encoding == Encoding::DELTA_BINARY_PACKED { SHOWN + 1 } else { SHOWN };
+        let mut cursor = Cursor::new(&page, leaf, dictionary.as_ref().map(|header| header.values), &self.budget)?;
+        let mut values = Values::new(&cursor.kind);
+        for _ in 0..SEARCHED_LEVELS.min(header.values as usize) {
+            if values.len() < wanted {
+                cursor.read(1, &mut Vec::new(), &mut values, &mut held)?;
+            }
+        }
+        let table = |headers: &[&str]| {
+            let columns: Vec<_> =
+                [("Value", Bound)].into_iter().chain(headers.iter().map(|header| (*header, Plain))).collect();
+            Table::new(format!("First values as {encoding}"), &columns)
+        };
+        let spelled = values.iter().map(|value| Spelled(&leaf.kind, value));
+        let mut shown;
+        match (encoding, dictionary) {
+            (_, Some(header)) => {
+                shown = table(&["Dictionary index"]);
+                let (dictionary, _held) =
+                    self.dictionary(id, &header, values.ints().max().unwrap_or(0) as usize + 1).await?;
+                for index in values.ints() {
+                    shown.row().cell(Spelled(&leaf.kind, dictionary.entry(index)?)).cell(index);
+                }
+            }
+            (Encoding::DELTA_BINARY_PACKED, _) => {
+                shown = table(&["Delta", "Minimum delta of the block", "Stored"]);
+                let (signed, minimum) =
+                    (ValueKind::plain(leaf.kind.physical), crate::engine::read::first_minimum_delta(&section));
+                let unused_bits = 64 - 8 * signed.width().unwrap_or(8).min(8);
+                let mut last = None;
+                for value in spelled {
+                    let number = integer(&signed, value.1).unwrap_or(0) as i64;
+                    let delta =
+                        last.replace(number).map(|last| number.wrapping_sub(last) << unused_bits >> unused_bits);
+                    let stored = delta
+                        .zip(minimum)
+                        .map(|(delta, minimum)| (delta.wrapping_sub(minimum) as u64) << unused_bits >> unused_bits);
+                    shown.row().cell(value).cell(delta).cell(delta.and(minimum)).cell(stored);
+                }
+            }
+            (Encoding::DELTA_BYTE_ARRAY, _) if values.len() > 0 => {
+                shown = table(&["Prefix length", "Suffix"]);
+                let [prefixes, _] = prefix_and_suffix_lengths(&section, header.values, &self.budget)?;
+                for (value, prefix) in spelled.zip(prefixes.ints()) {
+                    shown.row().cell(value).cell(prefix).cell(value.1.get(prefix as usize..).map(text_or_bytes));
+                }
+            }
+            (Encoding::DELTA_LENGTH_BYTE_ARRAY, _) => {
+                shown = table(&["Length"]);
+                spelled.for_each(|value| _ = shown.row().cell(value).cell(value.1.len()));
+            }
+            _ => {
+                shown = table(&[if encoding == Encoding::BYTE_STREAM_SPLIT {
+                    "One byte to each stream"
+                } else {
+                    "Plain bytes"
+                }]);
+                spelled.for_each(|value| _ = shown.row().cell(value).cell(hex(value.1)));
+            }
+        }
+        Ok(shown)
+    }
+}

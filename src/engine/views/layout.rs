@@ -1,0 +1,108 @@
+//! What lies where in the file's bytes.
+
+use std::ops::Range;
+
+use crate::engine::file::{ChunkId, ParquetFile, unsigned};
+use crate::engine::source::length;
+use crate::model::Format::{Count, Plain, Share};
+use crate::model::{Part, PartKind, Place, Table, View, units};
+
+/// Parts smaller than this fraction of the range on show are merged.
+const FINEST: u64 = 400;
+
+struct Extent {
+    bytes: Range<u64>,
+    kind: PartKind,
+    name: &'static str,
+    chunk: Option<ChunkId>,
+}
+
+impl ParquetFile {
+    /// Every byte of the file, once and in order.
+    fn extents(&self) -> Vec<Extent> {
+        let (footer, size) = (self.footer.start, self.input().size);
+        let whole = |bytes, kind, name| Extent { bytes, kind, name, chunk: None };
+        let mut claimed = vec![whole(0..4, PartKind::Footer, "Opening marker")];
+        for id in self.chunks().filter(|id| self.chunk(*id).file_path().is_none_or(str::is_empty)) {
+            let (chunk, bytes) = (self.chunk(id), self.chunk_range(id));
+            let data = unsigned(chunk.data_page_offset()).clamp(bytes.start, bytes.end);
+            // Older writers give no length for a bloom filter; it then reaches to the next part.
+            let sized = |offset: Option<i64>, len: Option<i32>| {
+                offset.map(unsigned).map(|start| start..len.map_or(footer, |len| start + unsigned(len.into())))
+            };
+            let parts = [
+                (Some(bytes.start..data), PartKind::Dictionary, "Dictionary"),
+                (Some(data..bytes.end), PartKind::Data, "Data pages"),
+                (sized(chunk.column_index_offset(), chunk.column_index_length()), PartKind::Index, "Column index"),
+                (sized(chunk.offset_index_offset(), chunk.offset_index_length()), PartKind::Index, "Offset index"),
+                (sized(chunk.bloom_filter_offset(), chunk.bloom_filter_length()), PartKind::Bloom, "Bloom filter"),
+            ];
+            claimed.extend(
+                parts
+                    .into_iter()
+                    .filter_map(|(bytes, kind, name)| Some(Extent { bytes: bytes?, kind, name, chunk: Some(id) })),
+            );
+        }
+        claimed.retain(|extent| !extent.bytes.is_empty() && extent.bytes.start < footer);
+        claimed.sort_by_key(|extent| extent.bytes.start);
+        claimed.push(whole(footer..size, PartKind::Footer, "Footer and closing marker"));
+
+        let (mut extents, mut claimed) = (Vec::new(), claimed.into_iter().peekable());
+        while let Some(mut extent) = claimed.next() {
+            let next = claimed.peek().map_or(size, |next| next.bytes.start);
+            extent.bytes.end = extent.bytes.end.min(next);
+            let gap = whole(extent.bytes.end..next, PartKind::Gap, "Gap");
+            extents.extend([extent, gap].into_iter().filter(|extent| !extent.bytes.is_empty()));
+        }
+        extents
+    }
+
+    /// The parts within `shown`, with those too small to see merged.
+    pub(crate) fn layout(&self, shown: Range<u64>) -> Vec<Part> {
+        let (extents, finest) = (self.extents(), length(&shown) / FINEST);
+        let mut rest = &extents[extents.partition_point(|extent| extent.bytes.end <= shown.start)..];
+        let mut parts = Vec::new();
+        while let Some(first) = rest.first().filter(|first| first.bytes.start < shown.end) {
+            let is_small =
+                |extent: &&Extent| length(&extent.bytes) < finest && extent.bytes.start - first.bytes.start < finest;
+            let run;
+            (run, rest) = rest.split_at(rest.iter().take_while(is_small).count().max(1));
+            let bytes = |kind: &PartKind| {
+                run.iter().filter(|extent| extent.kind == *kind).map(|extent| length(&extent.bytes)).sum::<u64>()
+            };
+            let (label, place) = match (run.len(), first.chunk) {
+                (1, Some(id)) => (
+                    format!("{} of {}", first.name, self.place(id, None)),
+                    Some(Place::Chunk { group: id.group, leaf: id.leaf }),
+                ),
+                (1, None) => (first.name.to_owned(), (first.kind == PartKind::Footer).then_some(Place::Footer)),
+                (merged, _) => (units::counted(merged as u64, "small part"), None),
+            };
+            let kind = PartKind::ALL.into_iter().max_by_key(bytes).unwrap_or(first.kind);
+            parts.push(Part { start: first.bytes.start, end: run[run.len() - 1].bytes.end, kind, label, place });
+        }
+        parts
+    }
+
+    /// The number of parts of each kind, and their bytes.
+    pub(crate) fn layout_totals(&self) -> [[u64; 2]; PartKind::ALL.len()] {
+        self.extents().iter().fold(Default::default(), |mut totals: [[u64; 2]; PartKind::ALL.len()], extent| {
+            let [parts, bytes] = &mut totals[extent.kind as usize];
+            (*parts, *bytes) = (*parts + 1, *bytes + length(&extent.bytes));
+            totals
+        })
+    }
+
+    pub(super) fn layout_totals_view(&self) -> View {
+        let mut table = Table::new(
+            "Layout totals",
+            &[("Kind", Plain), ("Parts", Count), ("Bytes", Count), ("Share of the file", Share)],
+        );
+        for (kind, [parts, bytes]) in PartKind::ALL.iter().zip(self.layout_totals()) {
+            table.row().cell(kind.label()).cell(parts).cell(bytes).share(bytes, self.input().size);
+        }
+        let mut view = View::default();
+        view.table(table);
+        view
+    }
+}

@@ -1,0 +1,306 @@
+//! Spelled values, packed so that a column crosses to the page as two byte buffers.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+/// How a value is spelled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A missing value.
+    Null,
+    /// `true` or `false`.
+    Bool,
+    /// A number that JSON can hold exactly.
+    Number,
+    /// A 64-bit integer or a decimal: a number that JSON holds as text.
+    Digits,
+    /// `[NaN]`, `[+Infinity]` or `[-Infinity]`.
+    NotFinite,
+    /// Text, or a date, UUID or geometry spelled as text.
+    Text,
+    /// Bytes, kept as they are until they are shown.
+    Bytes,
+    /// Values in order.
+    List,
+    /// Keys, each followed by its value.
+    Object,
+}
+
+const KINDS: [Kind; 9] = {
+    use Kind::*;
+    [Null, Bool, Number, Digits, NotFinite, Text, Bytes, List, Object]
+};
+/// In place of a one-byte length: four bytes of length follow.
+const LONG: u8 = u8::MAX;
+
+/// A column of values. Each is a kind, a length and a payload; containers hold more of the same.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cells {
+    #[serde(with = "serde_bytes")]
+    tape: Vec<u8>,
+    /// Where each top-level value starts, as little-endian `u32`s.
+    #[serde(with = "serde_bytes")]
+    starts: Vec<u8>,
+    #[serde(skip)]
+    depth: u32,
+}
+
+impl Cells {
+    /// The number of values.
+    pub fn len(&self) -> usize {
+        self.starts.len() / 4
+    }
+
+    /// Whether there are no values.
+    pub fn is_empty(&self) -> bool {
+        self.starts.is_empty()
+    }
+
+    /// The bytes held.
+    pub fn size(&self) -> usize {
+        self.tape.len() + self.starts.len()
+    }
+
+    /// The value at `index`, or null past the end.
+    pub fn get(&self, index: usize) -> Cell<'_> {
+        let start = self.starts.as_chunks().0.get(index).map(|start| u32::from_le_bytes(*start));
+        let cell = start.and_then(|start| Cell::split(self.tape.get(start as usize..)?));
+        cell.map_or(Cell::NULL, |(cell, _)| cell)
+    }
+
+    /// The values in order.
+    pub fn iter(&self) -> impl Iterator<Item = Cell<'_>> {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    /// Removes all values and keeps the memory.
+    pub fn clear(&mut self) {
+        self.tape.clear();
+        self.starts.clear();
+        self.depth = 0;
+    }
+
+    /// Adds a value. The payload of all kinds but [`Kind::Bytes`] is its UTF-8 spelling.
+    pub fn push(&mut self, kind: Kind, payload: &[u8]) {
+        self.begin(kind);
+        match u8::try_from(payload.len()) {
+            Ok(len) if len != LONG => self.tape.push(len),
+            _ => {
+                self.tape.push(LONG);
+                self.tape.extend((payload.len() as u32).to_le_bytes());
+            }
+        }
+        self.tape.extend_from_slice(payload);
+    }
+
+    /// Adds a missing value.
+    pub fn push_null(&mut self) {
+        self.push(Kind::Null, &[]);
+    }
+
+    /// Adds text, or an object's key.
+    pub fn push_text(&mut self, text: &str) {
+        self.push(Kind::Text, text.as_bytes());
+    }
+
+    /// Adds a copy of another value.
+    pub fn push_cell(&mut self, cell: Cell) {
+        self.push(cell.kind, cell.payload);
+    }
+
+    /// Adds a list or an object whose content is whatever `fill` pushes.
+    pub fn nest<T>(&mut self, kind: Kind, fill: impl FnOnce(&mut Self) -> T) -> T {
+        self.begin(kind);
+        self.tape.extend([LONG, 0, 0, 0, 0]);
+        let start = self.tape.len();
+        self.depth += 1;
+        let filled = fill(self);
+        self.depth -= 1;
+        let len = (self.tape.len() - start) as u32;
+        self.tape[start - 4..start].copy_from_slice(&len.to_le_bytes());
+        filled
+    }
+
+    fn begin(&mut self, kind: Kind) {
+        if self.depth == 0 {
+            self.starts.extend((self.tape.len() as u32).to_le_bytes());
+        }
+        self.tape.push(kind as u8);
+    }
+}
+
+/// One value. Two are equal when they have the same kind and spelling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cell<'a> {
+    kind: Kind,
+    payload: &'a [u8],
+}
+
+impl<'a> Cell<'a> {
+    /// A missing value.
+    pub const NULL: Self = Self { kind: Kind::Null, payload: &[] };
+
+    fn split(tape: &'a [u8]) -> Option<(Self, &'a [u8])> {
+        let ([kind, len], rest) = tape.split_first_chunk()?;
+        let (len, rest) = match *len {
+            LONG => rest.split_first_chunk().map(|(len, rest)| (u32::from_le_bytes(*len), rest))?,
+            len => (len.into(), rest),
+        };
+        let (payload, rest) = rest.split_at_checked(len as usize)?;
+        Some((Self { kind: *KINDS.get(usize::from(*kind))?, payload }, rest))
+    }
+
+    /// How the value is spelled.
+    pub fn kind(self) -> Kind {
+        self.kind
+    }
+
+    /// Whether the value is missing.
+    pub fn is_null(self) -> bool {
+        self.kind == Kind::Null
+    }
+
+    /// Whether the value is a finite number of any width.
+    pub fn is_number(self) -> bool {
+        matches!(self.kind, Kind::Number | Kind::Digits)
+    }
+
+    /// Whether the value is a list or an object.
+    pub fn is_nested(self) -> bool {
+        matches!(self.kind, Kind::List | Kind::Object)
+    }
+
+    /// The bytes of [`Kind::Bytes`], or the UTF-8 of another scalar.
+    pub fn bytes(self) -> &'a [u8] {
+        self.payload
+    }
+
+    /// The items of a list.
+    pub fn items(self) -> impl Iterator<Item = Cell<'a>> {
+        let mut rest = if self.is_nested() { self.payload } else { &[] };
+        std::iter::from_fn(move || {
+            let item;
+            (item, rest) = Self::split(rest)?;
+            Some(item)
+        })
+    }
+
+    /// The keys and values of an object.
+    pub fn entries(self) -> impl Iterator<Item = (&'a str, Cell<'a>)> {
+        let mut items = self.items();
+        std::iter::from_fn(move || Some((items.next()?.spelling(), items.next()?)))
+    }
+
+    fn spelling(self) -> &'a str {
+        str::from_utf8(self.payload).unwrap_or_default()
+    }
+
+    /// The whole value as text: empty for null, and JSON for lists and objects.
+    pub fn text(self) -> Cow<'a, str> {
+        match self.kind {
+            Kind::Bytes => spell_bytes(self.payload).into(),
+            Kind::List | Kind::Object => self.json().into(),
+            _ => self.spelling().into(),
+        }
+    }
+
+    /// The start of [`Self::text`], at a cost that does not grow with the value.
+    pub fn brief(self, limit: usize) -> String {
+        let mut text = Vec::new();
+        match self.kind {
+            Kind::List | Kind::Object => self.write_json_within(&mut text, limit),
+            _ => text.extend(self.cut(limit).text().bytes()),
+        }
+        let text = String::from_utf8_lossy(&text);
+        match text.char_indices().nth(limit) {
+            Some((end, _)) => format!("{}…", &text[..end]),
+            None => text.into_owned(),
+        }
+    }
+
+    /// Keeps more than `chars` characters of a scalar, and few more.
+    fn cut(self, chars: usize) -> Self {
+        let mut end = chars.saturating_add(2).saturating_mul(4).min(self.payload.len());
+        while self.kind != Kind::Bytes && self.payload.get(end).is_some_and(|byte| byte & 0xC0 == 0x80) {
+            end -= 1;
+        }
+        Self { payload: &self.payload[..end], ..self }
+    }
+
+    /// The value as JSON.
+    pub fn json(self) -> String {
+        let mut json = Vec::new();
+        self.write_json(&mut json);
+        String::from_utf8(json).unwrap_or_default()
+    }
+
+    /// Appends the value as JSON.
+    pub fn write_json(self, out: &mut Vec<u8>) {
+        self.write_json_within(out, usize::MAX);
+    }
+
+    fn write_json_within(self, out: &mut Vec<u8>, chars: usize) {
+        match self.kind {
+            Kind::Null => out.extend(b"null"),
+            Kind::Bool | Kind::Number => out.extend(self.payload),
+            Kind::List | Kind::Object => {
+                let [open, close] = if self.kind == Kind::List { *b"[]" } else { *b"{}" };
+                out.push(open);
+                for (index, item) in self.items().enumerate() {
+                    if out.len() / 4 > chars {
+                        return;
+                    }
+                    if index > 0 {
+                        out.push(if self.kind == Kind::Object && index % 2 == 1 { b':' } else { b',' });
+                    }
+                    item.write_json_within(out, chars);
+                }
+                out.push(close);
+            }
+            _ => write_json_text(out, &self.cut(chars).text()),
+        }
+    }
+}
+
+pub(super) fn write_json_text(out: &mut Vec<u8>, text: &str) {
+    serde_json::to_writer(out, text).expect("a vector takes every write");
+}
+
+/// Printable ASCII as it is; other bytes and the backslash as `\xNN`.
+pub fn spell_bytes(bytes: &[u8]) -> String {
+    let hex = |nibble: u8| char::from(b"0123456789ABCDEF"[usize::from(nibble)]);
+    let mut text = String::with_capacity(bytes.len());
+    for &byte in bytes {
+        match byte {
+            b' '..=b'~' if byte != b'\\' => text.push(byte.into()),
+            _ => text.extend(['\\', 'x', hex(byte >> 4), hex(byte & 15)]),
+        }
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nested_values_keep_their_shape() {
+        let mut cells = Cells::default();
+        cells.nest(Kind::Object, |cells| {
+            cells.push_text("a\"");
+            cells.nest(Kind::List, |cells| {
+                cells.push(Kind::Digits, b"9007199254740993");
+                cells.push_null();
+                cells.push(Kind::Bytes, b"\\\xff");
+            });
+        });
+        cells.push_text(&"é".repeat(255));
+
+        assert_eq!(cells.len(), 2);
+        assert_eq!(cells.get(0).json(), r#"{"a\"":["9007199254740993",null,"\\x5C\\xFF"]}"#);
+        assert_eq!(cells.get(0).brief(8), r#"{"a\"":[…"#);
+        assert_eq!(cells.get(1).brief(3), "ééé…");
+        assert_eq!(cells.get(1).brief(255), "é".repeat(255));
+    }
+}

@@ -1,0 +1,68 @@
+use serde::{Deserialize, Serialize};
+
+use super::InspectError;
+
+/// A position in [`Summary::fields`]. Names can repeat, so they identify nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct FieldId(pub usize);
+
+/// A column, or a field nested in one, that can be picked for the preview.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Field {
+    /// The header and export key, such as `id (2)` or `items[].price`. No two are the same.
+    pub name: String,
+    /// Such as `DECIMAL(9,2)` or `LIST<STRING>`.
+    pub type_label: String,
+    /// 0 for a top-level column.
+    pub depth: u8,
+    /// Why it cannot be previewed, if it cannot.
+    pub unsupported: Option<String>,
+}
+
+/// A column as it is stored: one chunk in each row group.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Leaf {
+    /// The dotted path in the schema, made unique.
+    pub path: String,
+    /// The logical type, or else the physical one.
+    pub type_label: String,
+    /// Whether one row can hold several values.
+    pub is_repeated: bool,
+    /// Whether its values are integers, floats or decimals.
+    pub is_numeric: bool,
+}
+
+/// What the footer says about a file, small enough to send at once.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    /// The file's name.
+    pub name: String,
+    /// The file's length in bytes.
+    pub size: u64,
+    /// The rows of all row groups.
+    pub rows: u64,
+    /// The number of row groups.
+    pub row_groups: usize,
+    /// The writer, by the file's own claim.
+    pub created_by: Option<String>,
+    /// The codecs in use.
+    pub codecs: Vec<String>,
+    /// Each top-level column, followed by its nested fields.
+    pub fields: Vec<Field>,
+    /// The stored columns.
+    pub leaves: Vec<Leaf>,
+    /// Where the footer disagrees with itself or with the file.
+    pub problems: Vec<InspectError>,
+}
+
+impl Summary {
+    /// The top-level columns.
+    pub fn columns(&self) -> impl Iterator<Item = (FieldId, &Field)> {
+        self.fields.iter().enumerate().filter(|(_, field)| field.depth == 0).map(|(id, field)| (FieldId(id), field))
+    }
+
+    /// The top-level columns that can be previewed.
+    pub fn eligible_columns(&self) -> impl Iterator<Item = FieldId> {
+        self.columns().filter(|(_, field)| field.unsupported.is_none()).map(|(id, _)| id)
+    }
+}

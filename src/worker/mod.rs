@@ -1,0 +1,15 @@
+//! The gloo worker. The `bridge` feature has what the page needs to talk to it; `worker` adds the rest.
+
+#[cfg(feature = "worker")]
+mod blob_source;
+mod bridge;
+#[cfg(feature = "worker")]
+mod server;
+#[cfg(feature = "worker")]
+mod url_source;
+
+#[cfg(feature = "worker")]
+pub use blob_source::BlobSource;
+pub use bridge::{Bridge, Command, Envelope, Event, Handler, Notice, ObjectCodec};
+#[cfg(feature = "worker")]
+pub use server::{Job, serve};
