@@ -107,18 +107,23 @@ impl Table {
         }
     }
 
-    /// These rows as a JSON array of objects, one to a line.
-    pub fn json_of(&self, rows: impl Iterator<Item = usize>) -> String {
-        let mut json = vec![b'['];
-        self.write_json_rows(rows, ["\n", ","], &mut json);
+    /// Appends rows to a JSON array that has been opened with `[`.
+    pub fn write_json_items(&self, rows: impl Iterator<Item = usize>, out: &mut Vec<u8>) {
+        self.write_json_rows(rows, ["\n", ","], out);
+    }
+
+    /// Ends an array that [`Self::write_json_items`] filled.
+    pub fn close_json(mut json: Vec<u8>) -> String {
         json.pop_if(|last| *last == b',');
         json.extend(b"\n]\n");
         String::from_utf8(json).unwrap_or_default()
     }
 
-    /// All rows as a JSON array of objects.
+    /// All rows as a JSON array of objects, one to a line.
     pub fn to_json(&self) -> String {
-        self.json_of(0..self.rows)
+        let mut json = vec![b'['];
+        self.write_json_items(0..self.rows, &mut json);
+        Self::close_json(json)
     }
 
     /// All rows as CSV with a header.
@@ -152,10 +157,10 @@ mod tests {
 
     #[test]
     fn json_leaves_a_failed_column_out() {
-        assert_eq!(
-            table().json_of([0, 2].into_iter()),
-            "[\n{\"=name\":\" =1+1\",\"n\":-5},\n{\"=name\":\"\",\"n\":null}\n]\n"
-        );
-        assert_eq!(table().json_of(0..0), "[\n]\n");
+        let json = table().to_json();
+
+        assert!(json.starts_with("[\n{\"=name\":\" =1+1\",\"n\":-5},\n"));
+        assert!(json.ends_with(",\n{\"=name\":\"\",\"n\":null}\n]\n"));
+        assert_eq!(Table::default().to_json(), "[\n]\n");
     }
 }

@@ -65,8 +65,6 @@ pub enum Block {
     Code(String, String),
     /// One nested value.
     Tree(Cells),
-    /// Labelled places.
-    Links(Vec<(String, Place)>),
     /// A view with a name, which is a region of the page.
     Region(String, View),
 }

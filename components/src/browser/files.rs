@@ -1,0 +1,83 @@
+//! Files that the user picks or drops, with their paths inside the folder.
+
+use js_sys::{Array, Function, Promise, Reflect};
+use parquet_inspector::model::dataset::{Aside, MAX_FILES};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{
+    DataTransfer, File, FileList, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry, HtmlInputElement,
+};
+
+fn listed(files: Option<FileList>) -> Vec<(String, File)> {
+    let inner_path = |file: &File| {
+        Some(Reflect::get(file, &"webkitRelativePath".into()).ok()?.as_string()?.split_once('/')?.1.to_owned())
+    };
+    let files = files.iter().flat_map(|files| (0..files.length()).filter_map(|index| files.get(index)));
+    files.map(|file| (inner_path(&file).unwrap_or_else(|| file.name()), file)).collect()
+}
+
+/// Empties the input, so that the same file can be chosen again.
+pub fn chosen_files(input: &HtmlInputElement) -> Vec<(String, File)> {
+    let files = listed(input.files());
+    input.set_value("");
+    files
+}
+
+pub enum Dropped {
+    Files(Vec<(String, File)>),
+    /// At least one of them is a folder.
+    Entries(Vec<FileSystemEntry>),
+}
+
+async fn called_back(call: impl Fn(&Function, &Function)) -> Option<JsValue> {
+    JsFuture::from(Promise::new(&mut |resolve, reject| call(&resolve, &reject))).await.ok()
+}
+
+impl Dropped {
+    /// Must be called during the drop event, after which the browser empties the transfer.
+    pub fn of(transfer: &DataTransfer) -> Self {
+        let items = transfer.items();
+        let entries: Vec<_> =
+            (0..items.length()).filter_map(|index| items.get(index)?.webkit_get_as_entry().ok()?).collect();
+        if entries.iter().any(FileSystemEntry::is_directory) {
+            Self::Entries(entries)
+        } else {
+            Self::Files(listed(transfer.files()))
+        }
+    }
+
+    /// All the files. It stops early once there are more than a dataset may have.
+    pub async fn list(self) -> Vec<(String, File)> {
+        let mut waiting = match self {
+            Self::Files(files) => return files,
+            Self::Entries(entries) => entries,
+        };
+        let root = if let [only] = &waiting[..] { only.full_path().len() } else { 0 };
+        let (mut files, mut data_files) = (Vec::new(), 0);
+        while let Some(entry) = waiting.pop().filter(|_| data_files <= MAX_FILES) {
+            if entry.is_directory() {
+                let reader = entry.unchecked_ref::<FileSystemDirectoryEntry>().create_reader();
+                // Entries come in batches, until an empty one.
+                while let Some(batch) =
+                    called_back(|done, failed| _ = reader.read_entries_with_callback_and_callback(done, failed)).await
+                    && batch.unchecked_ref::<Array>().length() > 0
+                {
+                    waiting.extend(batch.unchecked_ref::<Array>().iter().map(JsCast::unchecked_into));
+                }
+                continue;
+            }
+            let path = entry.full_path()[root + 1..].to_owned();
+            let file = called_back(|done, failed| {
+                entry.unchecked_ref::<FileSystemFileEntry>().file_with_callback_and_callback(done, failed)
+            })
+            .await;
+            // A file that cannot be had stays in the list, empty, so that it shows as unreadable.
+            let file = file
+                .map(JsCast::unchecked_into)
+                .or_else(|| File::new_with_str_sequence(&Array::new(), &entry.name()).ok());
+            data_files += usize::from(Aside::of(&path).is_none());
+            files.extend(file.map(|file| (path, file)));
+        }
+        files
+    }
+}

@@ -1,0 +1,82 @@
+//! The few things that are asked of the browser itself.
+
+mod files;
+
+use gloo_file::ObjectUrl;
+use gloo_timers::callback::Timeout;
+use leptos::html::Div;
+use leptos::prelude::*;
+use send_wrapper::SendWrapper;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, HtmlAnchorElement, ResizeObserver, Response, Url};
+
+pub use files::{Dropped, chosen_files};
+
+/// Resolves a URL against the document's base, since a worker would resolve it against its own.
+pub fn absolute(url: &str) -> String {
+    let base = document().base_uri().ok().flatten().unwrap_or_default();
+    Url::new_with_base(url, &base).map_or_else(|_| url.to_owned(), |url| url.href())
+}
+
+pub async fn fetch(url: &str) -> Option<Blob> {
+    let response: Response = JsFuture::from(window().fetch_with_str(url)).await.ok()?.unchecked_into();
+    Some(JsFuture::from(response.ok().then(|| response.blob())?.ok()?).await.ok()?.unchecked_into())
+}
+
+pub fn download(name: &str, content: impl Into<gloo_file::Blob>) {
+    /// Some browsers read the Blob only after the user has chosen where to save it.
+    const KEEP_MS: u32 = 60_000;
+    let url = ObjectUrl::from(content.into());
+    let link: HtmlAnchorElement = document().create_element("a").expect("a is a valid tag").unchecked_into();
+    link.set_href(&url);
+    link.set_download(name);
+    link.click();
+    Timeout::new(KEEP_MS, move || drop(url)).forget();
+}
+
+/// Says in words how it went, since a browser may refuse.
+pub async fn copy(text: &str) -> &'static str {
+    let clipboard = window().navigator().clipboard();
+    if !clipboard.is_undefined() && JsFuture::from(clipboard.write_text(text)).await.is_ok() {
+        "Copied."
+    } else {
+        "The browser refused to copy."
+    }
+}
+
+/// Lets the browser paint and take input during long work on the page.
+pub async fn breathe() {
+    gloo_timers::future::TimeoutFuture::new(0).await;
+}
+
+/// The inner width and height of an element; zeros until it is shown.
+pub fn size_of(element: NodeRef<Div>) -> Signal<[i32; 2]> {
+    let size = RwSignal::new([0, 0]);
+    Effect::new(move |_| {
+        let element = element.get()?;
+        let target = element.clone();
+        let measure = move || {
+            _ = size.try_maybe_update(|size| {
+                (std::mem::replace(size, [target.client_width(), target.client_height()]) != *size, ())
+            })
+        };
+        let callback = Closure::<dyn Fn()>::new(measure);
+        let observer = ResizeObserver::new(callback.as_ref().unchecked_ref()).ok()?;
+        observer.observe(&element);
+        let watching = SendWrapper::new((observer, callback));
+        on_cleanup(move || watching.0.disconnect());
+        Some(())
+    });
+    size.into()
+}
+
+/// Scrolls to an element and moves the focus there, once it has been laid out.
+pub fn reveal(element: NodeRef<Div>) {
+    request_animation_frame(move || {
+        if let Some(element) = element.try_get_untracked().flatten() {
+            element.scroll_into_view();
+            _ = element.focus();
+        }
+    });
+}

@@ -1,0 +1,61 @@
+//! gloo keeps its `Worker` to itself, and has neither `terminate` nor an error event.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use gloo_worker::{Spawnable, WorkerBridge};
+use js_sys::{Array, Function, Object, Proxy, Reflect};
+use parquet_inspector::worker::{Bridge, Envelope, ObjectCodec};
+use wasm_bindgen::prelude::*;
+use web_sys::Worker;
+
+/// Spawns a gloo worker, and catches the `Worker` on its way through the constructor.
+///
+/// `prepare` sees it before gloo listens to it. Gives `None` if the browser refuses to make one.
+pub fn spawn(
+    url: &str,
+    prepare: impl Fn(&Worker) + 'static,
+    on_envelope: impl Fn(Envelope) + 'static,
+) -> Option<(Worker, WorkerBridge<Bridge<()>>)> {
+    let (global, name) = (js_sys::global(), JsValue::from("Worker"));
+    let constructor: Function = Reflect::get(&global, &name).ok()?.dyn_into().ok()?;
+    let caught = Rc::new(Cell::new(None));
+    let construct = Closure::<dyn Fn(Function, Array) -> JsValue>::new({
+        let caught = caught.clone();
+        move |constructor: Function, arguments: Array| match Reflect::construct(&constructor, &arguments) {
+            Ok(worker) => {
+                prepare(worker.unchecked_ref());
+                caught.set(Some(worker.clone().unchecked_into()));
+                worker
+            }
+            // gloo would panic on the exception, so it gets a harmless stand-in.
+            Err(_) => Object::new().into(),
+        }
+    });
+    let traps = Object::new();
+    Reflect::set(&traps, &"construct".into(), construct.as_ref()).ok()?;
+    Reflect::set(&global, &name, &Proxy::new(&constructor, &traps)).ok()?;
+    let bridge = Bridge::<()>::spawner().encoding::<ObjectCodec>().with_loader(true).callback(on_envelope).spawn(url);
+    Reflect::set(&global, &name, &constructor).ok()?;
+    Some((caught.take()?, bridge))
+}
+
+#[cfg(all(test, target_arch = "wasm32"))]
+mod tests {
+    use wasm_bindgen_test::wasm_bindgen_test;
+
+    use super::*;
+
+    #[wasm_bindgen_test]
+    fn the_worker_is_caught_and_the_constructor_put_back() {
+        let constructor = || Reflect::get(&js_sys::global(), &"Worker".into()).unwrap();
+        let before = constructor();
+
+        let (worker, _bridge) = spawn("data:text/javascript,", |_| (), |_| ()).unwrap();
+        worker.terminate();
+
+        assert!(worker.is_instance_of::<Worker>());
+        assert!(spawn("http://[", |_| (), |_| ()).is_none());
+        assert_eq!(constructor(), before);
+    }
+}

@@ -1,0 +1,89 @@
+//! The list of columns and nested fields to preview.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use parquet_inspector::model::{FieldId, Summary, units};
+
+use crate::Inspector;
+use crate::ui::{button, note};
+
+const LISTED_AT_ONCE: usize = 200;
+
+pub fn column_picker(inspector: Inspector, summary: Arc<Summary>) -> AnyView {
+    let (search, listed, shows_nested) =
+        (RwSignal::new(String::new()), RwSignal::new(LISTED_AT_ONCE), RwSignal::new(false));
+    let (has_nested, summary, selection) =
+        (summary.fields.iter().any(|field| field.depth > 0), StoredValue::new(summary), inspector.selection());
+    let is_selected = move |id: FieldId| selection.with(|selection| selection.binary_search(&id).is_ok());
+    let matching = Memo::new(move |_| {
+        let (needle, summary) = (search.get().trim().to_lowercase(), summary.get_value());
+        let fields = summary
+            .fields
+            .iter()
+            .enumerate()
+            .filter(|(_, field)| field.depth == 0 || shows_nested.get() || !needle.is_empty());
+        fields
+            .filter(|(_, field)| needle.is_empty() || field.name.to_lowercase().contains(&needle))
+            .map(|(id, _)| FieldId(id))
+            .collect::<Vec<_>>()
+    });
+    let select_all = move || {
+        let summary = summary.get_value();
+        // A nested field is left out where its column is listed, which holds it already.
+        let eligible =
+            matching.get_untracked().into_iter().filter(|id| summary.fields[id.0].unsupported.is_none()).filter(|id| {
+                let (depth, column) =
+                    (summary.fields[id.0].depth, summary.fields[..=id.0].iter().rposition(|field| field.depth == 0));
+                depth == 0
+                    || matching.with_untracked(|matching| {
+                        column.is_none_or(|column| matching.binary_search(&FieldId(column)).is_err())
+                    })
+            });
+        inspector.select(eligible.chain(selection.get_untracked()));
+    };
+    let item = move |id: FieldId| {
+        let field = summary.with_value(|summary| summary.fields[id.0].clone());
+        let toggle = move |event| {
+            inspector.select(
+                selection
+                    .get_untracked()
+                    .into_iter()
+                    .filter(|other| *other != id)
+                    .chain(event_target_checked(&event).then_some(id)),
+            )
+        };
+        let class = if field.depth > 0 { "pqi-option pqi-nested" } else { "pqi-option" };
+        let name = if field.name.is_empty() { "(empty name)".to_owned() } else { field.name };
+        view! {
+            <label class=class title=field.unsupported.clone()>
+                <input type="checkbox" aria-label=name.clone() disabled=field.unsupported.is_some() prop:checked=move || is_selected(id) on:change=toggle />
+                <span>{name.clone()}</span>
+                <span class="pqi-type">{field.unsupported.clone().map_or(field.type_label, |why| format!("unsupported: {why}"))}</span>
+            </label>
+        }
+    };
+    let rest = move || match matching.with(Vec::len) {
+        0 => note("pqi-hint", "No column has that in its name."),
+        all if all > listed.get() => button(
+            format!("Show more ({} not listed)", units::count((all - listed.get()) as u64)),
+            "pqi-quiet",
+            move || listed.update(|listed| *listed += LISTED_AT_ONCE),
+        ),
+        _ => ().into_any(),
+    };
+    let nested = has_nested.then(|| view! { <label class="pqi-option"><input type="checkbox" on:change=move |event| shows_nested.set(event_target_checked(&event)) /> "List nested fields"</label> });
+    view! {
+        <div class="pqi-stack" role="group" aria-label="Preview columns">
+            <div class="pqi-row">
+                <input type="search" class="pqi-search" placeholder="Search" aria-label="Search columns" on:input=move |event| search.set(event_target_value(&event)) />
+                {button("Select all", "pqi-button", select_all)}
+                {button("Select none", "pqi-button", move || inspector.select([]))}
+                {nested}
+            </div>
+            <div class="pqi-options"><For each=move || matching.get().into_iter().take(listed.get()) key=|id| *id children=item /></div>
+            <div>{rest}</div>
+        </div>
+    }
+    .into_any()
+}

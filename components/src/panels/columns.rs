@@ -1,0 +1,47 @@
+use leptos::prelude::*;
+use parquet_inspector::model::{Place, Query, Request};
+
+use super::{file_panel, follow_places, fresh};
+use crate::state::Job;
+use crate::ui::{Scope, button, job_view, query_view, text_field};
+
+file_panel! {
+    /// The stored columns ranked by size. Each opens to its row groups, value ranges, levels, encodings and bloom filters.
+    Columns, |scope, inspector, summary| {
+        let (column, paths) = (RwSignal::new(None), summary.leaves.iter().map(|leaf| leaf.path.clone()).collect::<Vec<_>>());
+        follow_places(inspector, move |place| match place {
+            Place::Column(leaf) => column.set(Some(leaf)),
+            Place::Columns => column.set(None),
+            _ => {}
+        });
+        let detail = fresh(move || {
+            let (leaf, path) = column.get().and_then(|leaf| Some((leaf, paths.get(leaf)?.clone())))?;
+            Some((trail(scope, [("All columns".to_owned(), Place::Columns)], path), query_view(scope, Query::Column(leaf)), bloom_probe(scope, leaf)).into_any())
+        });
+        view! { <div class="pqi-stack" hidden=move || column.get().is_some()>{query_view(scope, Query::Columns)}</div> {detail} }.into_any()
+    }
+}
+
+/// The way back up, and the name of what is shown.
+pub(super) fn trail(scope: Scope, steps: impl IntoIterator<Item = (String, Place)>, here: String) -> AnyView {
+    let step = |(label, place)| view! { {button(label, "pqi-link", move || scope.go.run(place))} <span aria-hidden="true">"›"</span> };
+    view! { <div class="pqi-row pqi-trail">{steps.into_iter().map(step).collect_view()} <h3>{here}</h3></div> }
+        .into_any()
+}
+
+fn bloom_probe(scope: Scope, leaf: usize) -> AnyView {
+    let (value, job) = (RwSignal::new(String::new()), Job::new(scope.remote));
+    let probe = move |event: leptos::ev::SubmitEvent| {
+        event.prevent_default();
+        job.request(Request::View(Query::Probe(leaf, value.get_untracked())));
+    };
+    view! {
+        <h3>"Bloom filter probe"</h3>
+        <form class="pqi-row pqi-fields" on:submit=probe on:input=move |_| job.reset()>
+            {text_field("Value to probe", value, "")}
+            <button class="pqi-button">"Probe"</button>
+        </form>
+        {job_view(scope, job, "Probing")}
+    }
+    .into_any()
+}

@@ -1,0 +1,49 @@
+use leptos::prelude::*;
+use parquet_inspector::model::{Place, units};
+use web_sys::File;
+
+use crate::Dataset;
+use crate::state::JobState;
+use crate::ui::{Scope, blocks, frame, fresh, job_status};
+
+/// A dataset's totals, schema drift, files, partitions and columns, as its footers are read.
+///
+/// On the server, and until the dataset has files, it is empty.
+#[component]
+pub fn DatasetPanel(
+    /// The state to show.
+    dataset: Dataset,
+    /// Called with the path and file that the user chooses to open.
+    #[prop(optional, into)]
+    on_open: Option<Callback<(String, File)>>,
+    /// Extra classes for the root element.
+    #[prop(optional, into)]
+    class: MaybeProp<String>,
+) -> impl IntoView {
+    let go = Callback::new(move |place| {
+        if let (Place::File(position), Some(on_open)) = (place, on_open) {
+            if let Some(file) = dataset.file(position) {
+                on_open.run(file);
+            }
+        }
+    });
+    let scope = Scope { remote: dataset.scan.remote, go, inspector: None };
+    let counts = move || {
+        let progress = Some(dataset.scan.progress.get()).filter(|progress| {
+            progress.done < progress.total
+                && dataset.scan.state.with(|state| !matches!(state, JobState::Done(_) | JobState::Idle))
+        })?;
+        Some(
+            view! { <p class="pqi-text">{format!("{} of {} read; the figures below are incomplete.", units::count(progress.done), units::counted(progress.total, "file"))}</p> },
+        )
+    };
+    let results = move || {
+        dataset.view().get().map(|view| {
+            view! { <div class="pqi-stack pqi-dataset">{untrack(|| blocks(scope, &view, None))}</div> }.into_any()
+        })
+    };
+    frame(scope.remote, class, move || {
+        (job_status(scope, dataset.scan, "Reading footers", move || dataset.cancel()), counts, fresh(results))
+            .into_any()
+    })
+}

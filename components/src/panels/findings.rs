@@ -1,0 +1,52 @@
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use parquet_inspector::model::{Finding, Request};
+
+use super::file_panel;
+use crate::state::JobState;
+use crate::ui::{Scope, button, job_status, note, table_exports};
+
+const NAMED_COLUMNS: usize = 8;
+
+file_panel! {
+    /// What is worth changing in the file, worst first, each with its figures, its consequence and a fix.
+    Findings, |scope, inspector, _| {
+        let job = inspector.finding;
+        let list = move || {
+            let findings = inspector.findings().get()?;
+            if findings.is_empty() {
+                return Some(note("pqi-verdict", "Nothing stands out in how this file is stored."));
+            }
+            let order = Signal::stored(Arc::new((0..findings.len() as u32).collect()));
+            let [buttons, notice] = table_exports(scope, Arc::new(Finding::table(&findings)), order, false);
+            let cards = findings.iter().map(|finding| card(scope, finding.clone())).collect_view();
+            Some(view! { <div class="pqi-row">{note("pqi-hint", "Ranked by severity, then by the bytes concerned.")} {buttons}</div> {notice} <ol class="pqi-findings">{cards}</ol> }.into_any())
+        };
+        // They follow the first preview, which may have been cancelled.
+        let is_stalled = move || job.state.get() == JobState::Idle && !inspector.previewing.is_running();
+        let start = move || is_stalled().then(|| view! { <div>{button("Look for findings", "pqi-button", move || job.request(Request::Findings))}</div> });
+        (job_status(scope, job, "Looking for findings", move || job.cancel()), start, list).into_any()
+    }
+}
+
+fn card(scope: Scope, finding: Finding) -> impl IntoView {
+    let more = finding.columns.len().saturating_sub(NAMED_COLUMNS);
+    let columns =
+        finding.columns.into_iter().take(NAMED_COLUMNS).map(|path| view! { <code>{path}</code> }).collect_view();
+    let (place, severity) = (finding.place, finding.severity.label());
+    view! {
+        <li class=format!("pqi-finding pqi-{severity}")>
+            <div class="pqi-row">
+                <span class=format!("pqi-badge pqi-{severity}")>{severity}</span>
+                <h3>{finding.title.clone()}</h3>
+                {finding.is_inferred.then(|| view! { <span class="pqi-badge">"inferred"</span> })}
+                {columns}
+                {(more > 0).then(|| note("pqi-hint", format!("and {more} more")))}
+                <button type="button" class="pqi-quiet pqi-end" aria-label=format!("Show where: {}", finding.title) on:click=move |_| scope.go.run(place)>"Show where"</button>
+            </div>
+            <p>{finding.evidence} " " <span class="pqi-soft">{finding.consequence}</span></p>
+            <p><strong>"Fix: "</strong> {finding.fix}</p>
+        </li>
+    }
+}

@@ -1,0 +1,58 @@
+use leptos::prelude::*;
+use parquet_inspector::model::{FooterNode, FooterPosition, InspectError, Query, Reply, Request};
+
+use crate::state::{Job, JobState};
+use crate::ui::{Scope, disclosure, frame, fresh, job_status, query_view};
+use crate::{Inspector, Status};
+
+/// The magic markers, the footer's length, and its raw Thrift tree.
+///
+/// It also works for a file whose footer was found but refused. On the server, and without a footer, it is empty.
+#[component]
+pub fn RawFooter(
+    /// The state to show. Several panels can share one.
+    inspector: Inspector,
+    /// Extra classes for the root element.
+    #[prop(optional, into)]
+    class: MaybeProp<String>,
+) -> impl IntoView {
+    let scope = Scope::from(inspector);
+    let content = move || {
+        has_footer(&inspector.status().get()).then(|| {
+            view! { {query_view(scope, Query::Footer)} <div class="pqi-tree" tabindex="0" role="group" aria-label="Raw footer">{branch(scope, None)}</div> }.into_any()
+        })
+    };
+    frame(inspector.remote, class, move || fresh(content))
+}
+
+pub(crate) fn has_footer(status: &Status) -> bool {
+    match status {
+        Status::Failed(error) => {
+            matches!(error, InspectError::Undecodable { .. } | InspectError::Inconsistent(_) | InspectError::Crashed(_))
+        }
+        other => matches!(other, Status::Inspected(_)),
+    }
+}
+
+fn branch(scope: Scope, position: Option<FooterPosition>) -> AnyView {
+    let job = Job::new(scope.remote);
+    job.request(Request::FooterNodes(position));
+    let node = move |FooterNode { label, value, children }| {
+        let line = view! { <span class="pqi-key">{label}</span> <span>{value}</span> }.into_any();
+        match children {
+            Some(FooterPosition { first_item: Some(1..), .. }) => {
+                disclosure("pqi-more", line, false, Callback::new(move |()| branch(scope, children.clone())))
+            }
+            Some(_) => disclosure("", line, false, Callback::new(move |()| branch(scope, children.clone()))),
+            None => view! { <div class="pqi-leaf">{line}</div> }.into_any(),
+        }
+    };
+    let nodes = move || {
+        if let JobState::Done(Reply::FooterNodes(nodes)) = job.state.get() {
+            nodes.into_iter().map(node).collect()
+        } else {
+            Vec::new()
+        }
+    };
+    (job_status(scope, job, "Reading", move || job.cancel()), nodes).into_any()
+}

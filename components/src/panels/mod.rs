@@ -1,0 +1,86 @@
+//! One component for each panel. Each takes a handle, and works alone or beside the others.
+
+mod answers;
+mod chunks;
+mod column_picker;
+mod columns;
+mod compare;
+mod dataset;
+mod export;
+mod findings;
+mod footer;
+mod layout;
+mod picker;
+mod preview;
+mod skipping;
+mod structure;
+mod summary;
+
+pub use answers::*;
+pub use chunks::*;
+pub use columns::*;
+pub use compare::*;
+pub use dataset::*;
+pub use export::*;
+pub use findings::*;
+pub use footer::*;
+pub use layout::*;
+use leptos::prelude::*;
+use parquet_inspector::model::{Place, Summary};
+pub use picker::*;
+pub use preview::*;
+pub use skipping::*;
+pub use structure::*;
+pub use summary::*;
+
+use crate::Inspector;
+use crate::ui::{Scope, frame, fresh};
+
+/// Declares a panel about the open file from its docs and its content.
+macro_rules! file_panel {
+    ($(#[$doc:meta])* $name:ident, $content:expr) => {
+        $(#[$doc])*
+        ///
+        /// On the server, and until a file is inspected, it is empty.
+        #[component]
+        pub fn $name(
+            /// The state to show. Several panels can share one.
+            inspector: $crate::Inspector,
+            /// Extra classes for the root element.
+            #[prop(optional, into)]
+            class: MaybeProp<String>,
+        ) -> impl IntoView {
+            $crate::panels::for_each_file(inspector, class, $content)
+        }
+    };
+}
+use file_panel;
+
+/// Makes the content afresh for each file, so that nothing of the last one stays.
+fn for_each_file(
+    inspector: Inspector,
+    class: MaybeProp<String>,
+    content: fn(Scope, Inspector, &Summary) -> AnyView,
+) -> AnyView {
+    frame(inspector.remote, class, move || {
+        fresh(move || {
+            inspector.summary().get().map(|summary| untrack(|| content(inspector.into(), inspector, &summary)))
+        })
+    })
+}
+
+/// Calls `arrive` with the present place, and with each later one.
+pub(crate) fn follow_places(inspector: Inspector, arrive: impl Fn(Place) + 'static) {
+    if let Some(place) = inspector.place().get_untracked() {
+        arrive(place);
+    }
+    Effect::watch(
+        move || inspector.place().get(),
+        move |place, _, _| {
+            if let Some(place) = place {
+                arrive(place);
+            }
+        },
+        false,
+    );
+}

@@ -1,0 +1,134 @@
+use std::sync::Arc;
+
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use parquet_inspector::model::{
+    Condition, InspectError, Leaf, Operator, Place, Query, Reply, Request, split_list, units,
+};
+
+use super::{file_panel, fresh};
+use crate::Inspector;
+use crate::state::{Job, JobState};
+use crate::ui::{Scope, button, choice, job_result, job_status, note, text_field};
+
+/// The columns that a condition can test, with their positions among all stored columns.
+type Testable = Arc<Vec<(usize, Leaf)>>;
+
+/// One condition as it is being typed.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Draft {
+    column: RwSignal<usize>,
+    operator: RwSignal<usize>,
+    values: [RwSignal<String>; 2],
+}
+
+impl Draft {
+    fn operator(self) -> Operator {
+        Operator::ALL[self.operator.get()]
+    }
+
+    fn condition(self, columns: &Testable) -> Result<Condition, String> {
+        let ((leaf, column), operator) = (&columns[self.column.get()], self.operator());
+        let values = match operator.arity() {
+            Some(count) => self.values[..count].iter().map(|value| value.get()).collect(),
+            None => split_list(&self.values[0].get(), column.is_numeric)?,
+        };
+        Ok(Condition { leaf: *leaf, operator, values })
+    }
+
+    fn view(self, columns: &Testable, drafts: RwSignal<Vec<Self>>) -> AnyView {
+        let values = fresh(move || match self.operator().arity() {
+            Some(0) => None,
+            Some(1) => Some(text_field("Value", self.values[0], "")),
+            Some(_) => Some((text_field("From", self.values[0], ""), text_field("To", self.values[1], "")).into_any()),
+            None => Some(text_field("Values", self.values[0], "a, b, c")),
+        });
+        let remove = move || {
+            (drafts.with(Vec::len) > 1).then(|| {
+                button("Remove", "pqi-button", move || drafts.update(|drafts| drafts.retain(|draft| *draft != self)))
+            })
+        };
+        view! {
+            <div class="pqi-row pqi-fields" role="group" aria-label="Condition">
+                {choice("Column", columns.iter().map(|(_, leaf)| format!("{} · {}", leaf.path, leaf.type_label)).collect(), self.column)}
+                {choice("Operator", Operator::ALL.map(|operator| operator.label().to_owned()).into(), self.operator)}
+                {values}
+                {remove}
+            </div>
+        }
+        .into_any()
+    }
+}
+
+file_panel! {
+    /// Takes conditions, shows which row groups and pages they let a reader skip and why, and finds matching rows.
+    Skipping, |scope, inspector, summary| {
+        let columns: Testable = Arc::new(summary.leaves.iter().cloned().enumerate().filter(|(_, leaf)| !leaf.is_repeated).collect());
+        if columns.is_empty() { note("pqi-text", "Every column is repeated, so no condition selects rows.") } else { form(scope, inspector, columns) }
+    }
+}
+
+fn form(scope: Scope, inspector: Inspector, columns: Testable) -> AnyView {
+    let (drafts, explaining, finding) =
+        (RwSignal::new(vec![Draft::default()]), Job::new(scope.remote), Job::new(scope.remote));
+    let (owner, columns, last_match) =
+        (StoredValue::new(Owner::new()), StoredValue::new(columns), StoredValue::new(None));
+    let conditions = Memo::new(move |_| {
+        drafts.get().into_iter().map(|draft| draft.condition(&columns.read_value())).collect::<Result<Vec<_>, _>>()
+    });
+    let forget = move || {
+        [explaining, finding].into_iter().for_each(Job::reset);
+        last_match.set_value(None);
+    };
+    Effect::watch(move || conditions.track(), move |(), _, _| forget(), false);
+    let explain = move |event: SubmitEvent| {
+        event.prevent_default();
+        match conditions.get_untracked() {
+            Ok(conditions) => explaining.request(Request::View(Query::Skipping(conditions))),
+            Err(why) => explaining.set(JobState::Failed(InspectError::Invalid(why.trim_end_matches('.').to_owned()))),
+        }
+    };
+    let find_next = move || {
+        let (Ok(conditions), shown) = (conditions.get_untracked(), inspector.window().get_untracked().first()) else {
+            return;
+        };
+        // The search goes on after the match on show, or from wherever the user has moved the preview since.
+        let from = last_match.get_value().map_or(0, |found| shown + u64::from(found == shown));
+        finding.start(async move {
+            let reply = finding.ask(Request::FindRow(conditions, from), Vec::new()).await?.map(|(reply, _)| reply);
+            if let Ok(Reply::Rows(rows)) = &reply {
+                last_match.set_value(rows.clone().next());
+                if let Some(row) = rows.clone().next() {
+                    inspector.show(Place::Rows(row));
+                }
+            }
+            Some(reply)
+        });
+    };
+    let found = move || match finding.state.get() {
+        JobState::Done(Reply::Rows(rows)) if rows.is_empty() => {
+            "No further row matches. The next search starts from row 0.".to_owned()
+        }
+        JobState::Done(Reply::Rows(rows)) => {
+            format!("Row {} matches; the preview starts there.", units::count(rows.start))
+        }
+        _ => String::new(),
+    };
+    let is_explained = move || explaining.state.with(|state| matches!(state, JobState::Done(_)));
+    view! {
+        {note("pqi-text", "Why is nothing skipped? Give the conditions of a query, joined by AND, to see what a reader may leave out.")}
+        <form class="pqi-stack" on:submit=explain>
+            <For each=move || drafts.get() key=|draft| *draft let:draft>{draft.view(&columns.read_value(), drafts)}</For>
+            <div class="pqi-row">
+                <button class="pqi-button pqi-primary">"Explain skipping"</button>
+                {button("Add condition", "pqi-button", move || drafts.update(|drafts| drafts.push(owner.read_value().with(Draft::default))))}
+                {move || is_explained().then(|| button("Find next matching row", "pqi-button", find_next))}
+                <span class="pqi-text" aria-live="polite">{found}</span>
+            </div>
+        </form>
+        {job_status(scope, finding, "Searching", move || finding.cancel())}
+        {job_status(scope, explaining, "Reading indexes", move || explaining.cancel())}
+        {job_result(scope, explaining)}
+    }
+    .into_any()
+}

@@ -1,0 +1,42 @@
+//! The panels that are one view from the engine.
+
+use leptos::html::Div;
+use leptos::prelude::*;
+use parquet_inspector::model::{Place, Query};
+
+use super::{file_panel, follow_places, fresh};
+use crate::browser;
+use crate::ui::query_view;
+
+file_panel! {
+    /// The schema as a tree, with each column's types and whether it can be previewed, and as message text.
+    SchemaCatalog, |scope, _, _| query_view(scope, Query::Schema)
+}
+
+file_panel! {
+    /// The row groups with their rows and sizes. Each leads to its chunks and to its rows.
+    RowGroups, |scope, _, _| query_view(scope, Query::RowGroups)
+}
+
+file_panel! {
+    /// A chart of cumulative byte share against cumulative row share. The chart code is loaded when it is first shown.
+    StorageDistribution, |scope, _, _| query_view(scope, Query::Distribution)
+}
+
+file_panel! {
+    /// The writer, the format version, the sizes and the key/value entries, each of which opens decoded.
+    FileMetadata, |scope, inspector, _| {
+        let (entry, element) = (RwSignal::new(None), NodeRef::<Div>::new());
+        follow_places(inspector, move |place| {
+            if let Place::Entry(index) = place {
+                entry.set(Some(index));
+            }
+        });
+        let detail = fresh(move || {
+            let content = query_view(scope, Query::Entry(entry.get()?));
+            browser::reveal(element);
+            Some(view! { <div class="pqi-stack pqi-target pqi-tall" tabindex="-1" node_ref=element>{content}</div> }.into_any())
+        });
+        (query_view(scope, Query::Metadata), detail).into_any()
+    }
+}

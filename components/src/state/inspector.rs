@@ -1,0 +1,419 @@
+use std::ops::Range;
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use parquet_inspector::model::{
+    ExportFormat, ExportRequest, FieldId, Finding, InspectError, MAX_BUDGET, Place, Preview, PreviewRequest, Query,
+    Reply, ReportOptions, Request, RowWindow, Summary, View, units,
+};
+use web_sys::Blob;
+
+use super::{FileSource, Job, JobState, Options, Remote};
+use crate::browser;
+
+/// The number of columns that start selected.
+const FIRST_COLUMNS: usize = 32;
+
+/// How far opening a file has come.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Status {
+    /// There is no file.
+    Empty,
+    /// The footer is being read.
+    Opening,
+    /// Opening was cancelled.
+    Cancelled,
+    /// The footer was read.
+    Inspected(Arc<Summary>),
+    /// The file could not be opened.
+    Failed(InspectError),
+}
+
+/// The preview of the present file, columns and window, and never of earlier ones.
+#[derive(Clone, Debug, PartialEq)]
+pub enum PreviewState {
+    /// None was asked for since the last change.
+    Idle,
+    /// There can be none. Holds why, as a sentence.
+    Unavailable(String),
+    /// Pages are being read.
+    Decoding,
+    /// It was cancelled.
+    Cancelled,
+    /// The rows. Single columns may still have failed.
+    Ready(Arc<Preview>),
+    /// No column could be read.
+    Failed(InspectError),
+}
+
+/// The state of one inspected file. It is `Copy`, and several panels can share it.
+///
+/// It lives as long as the component that made it, and takes its worker along when it goes.
+/// Its signals are read-only, so that no change can leave an outdated preview behind.
+///
+/// ```no_run
+/// use leptos::prelude::*;
+/// use leptos_parquet_inspector::{Inspector, Options, PreviewState};
+///
+/// #[component]
+/// fn FirstRows() -> impl IntoView {
+///     let inspector = Inspector::new(Options::default());
+///     let json = move || match inspector.preview_state().get() {
+///         PreviewState::Ready(preview) => preview.table.to_json(),
+///         _ => String::new(),
+///     };
+///     view! {
+///         <button on:click=move |_| inspector.open_sample()>"Open"</button>
+///         <pre>{json}</pre>
+///     }
+/// }
+/// ```
+#[derive(Clone, Copy)]
+pub struct Inspector {
+    pub(crate) remote: Remote,
+    pub(crate) source: RwSignal<Option<FileSource>>,
+    opening: Job,
+    pub(crate) previewing: Job,
+    pub(crate) finding: Job,
+    summary: Memo<Option<Arc<Summary>>>,
+    selection: RwSignal<Vec<FieldId>>,
+    window: RwSignal<RowWindow>,
+    budget: RwSignal<u64>,
+    place: RwSignal<Option<Place>>,
+    /// The columns of this file that crashed a worker.
+    crashed: StoredValue<Vec<(FieldId, InspectError)>>,
+    /// Counts calls of [`Self::cancel`], for jobs in other workers to follow.
+    pub(crate) cancellations: RwSignal<u32>,
+}
+
+impl Inspector {
+    /// An inspector with no file. It starts no worker until one is needed.
+    pub fn new(options: Options) -> Self {
+        let (window, budget, remote) =
+            (RwSignal::new(options.window), RwSignal::new(options.budget.min(MAX_BUDGET)), Remote::reader(options));
+        let [opening, previewing, finding] = [(); 3].map(|()| Job::new(remote));
+        let summary = Memo::new_with_compare(
+            move |_| {
+                if let JobState::Done(Reply::Summary(summary)) = opening.state.get() { Some(summary) } else { None }
+            },
+            // Two files can have equal summaries.
+            |a, b| a.and_then(Option::as_ref).map(Arc::as_ptr) != b.and_then(Option::as_ref).map(Arc::as_ptr),
+        );
+        let (source, selection, place, crashed, cancellations) = Default::default();
+        Self {
+            remote,
+            source,
+            opening,
+            previewing,
+            finding,
+            summary,
+            selection,
+            window,
+            budget,
+            place,
+            crashed,
+            cancellations,
+        }
+    }
+
+    /// How far opening has come.
+    pub fn status(self) -> Signal<Status> {
+        Signal::derive(move || match self.opening.state.get() {
+            JobState::Running => Status::Opening,
+            JobState::Cancelled => Status::Cancelled,
+            JobState::Done(Reply::Summary(summary)) => Status::Inspected(summary),
+            JobState::Failed(error) => Status::Failed(error),
+            _ => Status::Empty,
+        })
+    }
+
+    /// What the footer says, once it has been read.
+    pub fn summary(self) -> Signal<Option<Arc<Summary>>> {
+        self.summary.into()
+    }
+
+    /// The columns to preview, in schema order.
+    pub fn selection(self) -> Signal<Vec<FieldId>> {
+        self.selection.into()
+    }
+
+    /// The rows to preview. It survives another file and [`Self::clear`].
+    pub fn window(self) -> Signal<RowWindow> {
+        self.window.into()
+    }
+
+    /// The preview.
+    pub fn preview_state(self) -> Signal<PreviewState> {
+        Signal::derive(move || match self.previewing.state.get() {
+            JobState::Running => PreviewState::Decoding,
+            JobState::Cancelled => PreviewState::Cancelled,
+            JobState::Done(Reply::Preview(preview)) => PreviewState::Ready(preview),
+            JobState::Failed(error) => PreviewState::Failed(error),
+            _ => self.obstacle().map_or(PreviewState::Idle, PreviewState::Unavailable),
+        })
+    }
+
+    /// The findings, worst first. They follow the first preview.
+    pub fn findings(self) -> Signal<Option<Arc<Vec<Finding>>>> {
+        Signal::derive(move || {
+            if let JobState::Done(Reply::Findings(findings)) = self.finding.state.get() { Some(findings) } else { None }
+        })
+    }
+
+    /// The payload budget for this file.
+    pub fn budget(self) -> Signal<u64> {
+        self.budget.into()
+    }
+
+    /// The bytes that have been read or fetched of this file.
+    pub fn bytes_read(self) -> Signal<u64> {
+        self.remote.bytes_read.into()
+    }
+
+    /// Whether anything is running that [`Self::cancel`] would stop.
+    pub fn is_busy(self) -> Signal<bool> {
+        Signal::derive(move || self.remote.running.get() > 0)
+    }
+
+    /// The place last passed to [`Self::show`], for a layout to bring the right panel forward.
+    pub fn place(self) -> Signal<Option<Place>> {
+        self.place.into()
+    }
+
+    /// Opens a file in place of the last, selects its first 32 eligible columns, and previews them.
+    pub fn open(self, source: impl Into<FileSource>) {
+        let source = source.into();
+        self.open_when_ready(async { Ok(source) });
+    }
+
+    /// Opens the sample file from the asset folder.
+    pub fn open_sample(self) {
+        let url = self.remote.asset("sample.parquet");
+        self.open_when_ready(async move {
+            let blob = browser::fetch(&url)
+                .await
+                .ok_or_else(|| InspectError::Unavailable("the sample could not be loaded".to_owned()))?;
+            Ok(FileSource::from(blob).with_name("sample.parquet"))
+        });
+    }
+
+    /// Fails to open something that is no file.
+    pub(crate) fn refuse(self, why: &'static str) {
+        self.open_when_ready(async move { Err(InspectError::Invalid(why.to_owned())) });
+    }
+
+    /// Loads the worker ahead of [`Self::open`], for a user who is about to pick a file.
+    pub fn prepare(self) {
+        // If this fails, opening tries again and reports it.
+        _ = self.remote.client().map(|client| client.start());
+    }
+
+    fn open_when_ready(self, source: impl Future<Output = Result<FileSource, InspectError>> + 'static) {
+        self.forget_file();
+        self.prepare();
+        self.opening.start(async move {
+            let source = match source.await {
+                Ok(source) => source,
+                Err(error) => return Some(Err(error)),
+            };
+            let (request, blobs) = source.open_request(self.budget.get_untracked());
+            self.source.set(Some(source));
+            let reply = self.opening.ask(request, blobs).await?.map(|(reply, _)| reply);
+            if let Ok(Reply::Summary(summary)) = &reply {
+                self.selection.set(summary.eligible_columns().take(FIRST_COLUMNS).collect());
+                self.opening.state.set(JobState::Done(Reply::Summary(summary.clone())));
+                self.preview();
+            }
+            Some(reply)
+        });
+    }
+
+    fn forget_file(self) {
+        self.remote.cancel_all();
+        [self.opening, self.previewing, self.finding].into_iter().for_each(Job::reset);
+        self.source.set(None);
+        self.selection.set(Vec::new());
+        self.place.set(None);
+        self.crashed.set_value(Vec::new());
+        self.remote.bytes_read.set(0);
+        self.budget.set(self.remote.options.with_value(|options| options.budget.min(MAX_BUDGET)));
+    }
+
+    /// Removes the file and all results, and ends the worker.
+    pub fn clear(self) {
+        self.forget_file();
+        self.remote.shut_down();
+    }
+
+    /// Stops all running work. The metadata stays.
+    pub fn cancel(self) {
+        [self.opening, self.previewing, self.finding].into_iter().for_each(Job::cancel);
+        self.remote.cancel_all();
+        self.cancellations.update(|count| *count += 1);
+    }
+
+    /// Sets the columns, and discards the preview of the old ones.
+    pub fn select(self, fields: impl IntoIterator<Item = FieldId>) {
+        let mut fields: Vec<_> = fields.into_iter().collect();
+        fields.sort_unstable();
+        fields.dedup();
+        if self.selection.with_untracked(|selection| *selection != fields) {
+            self.selection.set(fields);
+            self.previewing.reset();
+        }
+    }
+
+    /// Moves the row window, and discards the preview of the old one.
+    pub fn set_window(self, window: RowWindow) {
+        if self.window.get_untracked() != window {
+            self.window.set(window);
+            self.previewing.reset();
+        }
+    }
+
+    /// Why the present columns and window give no preview.
+    fn obstacle(self) -> Option<String> {
+        let (rows, first) = (self.summary.get()?.rows, self.window.get().first());
+        match rows {
+            0 => Some("This file has zero rows, so there is nothing to preview.".to_owned()),
+            _ if first >= rows => Some(format!(
+                "Row {} is beyond the file, whose last row is {}.",
+                units::count(first),
+                units::count(rows - 1)
+            )),
+            _ => self
+                .selection
+                .with(Vec::is_empty)
+                .then(|| "No column is selected. Pick some under “Preview columns”.".to_owned()),
+        }
+    }
+
+    fn preview_request(self) -> PreviewRequest {
+        PreviewRequest {
+            fields: self.selection.get_untracked(),
+            window: self.window.get_untracked(),
+            crashed: self.crashed.get_value(),
+        }
+    }
+
+    /// Decodes the selected columns in the window.
+    pub fn preview(self) {
+        if self.summary.with_untracked(Option::is_none) {
+            return;
+        }
+        if untrack(|| self.obstacle()).is_some() {
+            return self.seek_findings();
+        }
+        self.previewing.start(async move {
+            loop {
+                let result = self.previewing.ask(Request::Preview(self.preview_request()), Vec::new()).await?;
+                let culprit = self
+                    .remote
+                    .client()?
+                    .take_crashed_field()
+                    .filter(|field| self.crashed.with_value(|known| known.iter().all(|(known, _)| known != field)));
+                match (result, culprit) {
+                    (Err(error), Some(field)) => self.crashed.update_value(|crashed| crashed.push((field, error))),
+                    (result, _) => {
+                        self.seek_findings();
+                        return Some(result.map(|(reply, _)| reply));
+                    }
+                }
+            }
+        });
+    }
+
+    fn seek_findings(self) {
+        if self.finding.state.with_untracked(|state| *state == JobState::Idle) {
+            // After a pause, so that the rows are sent and painted first.
+            self.finding.request_after(50, Request::Findings);
+        }
+    }
+
+    /// Moves the window to `first` and previews it.
+    pub fn preview_from(self, first: u64) {
+        self.set_window(self.window.get_untracked().at(first));
+        self.preview();
+    }
+
+    /// Goes to a place: the panel that shows it follows, and [`Place::Rows`] is previewed.
+    pub fn show(self, place: Place) {
+        if let Place::Rows(first) = place {
+            self.preview_from(first);
+        }
+        self.place.set(Some(place));
+    }
+
+    /// Raises the budget, up to 2 GiB, for this file alone, and previews again.
+    pub fn allow_budget(self, bytes: u64) {
+        self.budget.set(bytes.min(MAX_BUDGET));
+        wasm_bindgen_futures::spawn_local(async move { _ = self.ask(Request::Allow(bytes.min(MAX_BUDGET))).await });
+        self.preview();
+    }
+
+    /// Opens the URL again after [`InspectError::WholeDownload`], this time with leave to download it all.
+    pub fn allow_whole_download(self) {
+        self.source.get_untracked().into_iter().for_each(|source| self.open(source.allowing_whole_download()));
+    }
+
+    async fn ask(self, request: Request) -> Result<(Reply, Option<Blob>), InspectError> {
+        let outcome = async { self.remote.client()?.ask(request, Vec::new(), |_| ()).await };
+        outcome.await.unwrap_or(Err(InspectError::Invalid("the request was cancelled".to_owned())))
+    }
+
+    async fn ask_for_blob(self, request: Request) -> Result<Blob, InspectError> {
+        self.ask(request).await?.1.ok_or_else(|| InspectError::Unavailable("the worker sent no file".to_owned()))
+    }
+
+    /// Asks the engine a question, for markup of your own. Drop the future to cancel it.
+    pub async fn query(self, query: Query) -> Result<Arc<View>, InspectError> {
+        let reply = match (&query, self.source.get_untracked()) {
+            (Query::SizeTrial, Some(source)) => {
+                let owner = Owner::new();
+                let job = owner.with(|| Job::new(self.remote.for_trials()));
+                self.try_sizes(job, source).await.unwrap_or(Ok(Reply::Done))?
+            }
+            _ => self.ask(Request::View(query)).await?.0,
+        };
+        Ok(if let Reply::View(view) = reply { view } else { Arc::default() })
+    }
+
+    /// Runs the size trial in the job's worker, which is ended afterwards.
+    pub(crate) async fn try_sizes(self, job: Job, source: FileSource) -> Option<Result<Reply, InspectError>> {
+        let (request, blobs) = source.open_request(self.budget.get_untracked());
+        let result = match job.ask(request, blobs).await? {
+            Ok(_) => job.ask(Request::View(Query::SizeTrial), Vec::new()).await?,
+            failed => failed,
+        };
+        job.remote.shut_down();
+        Some(result.map(|(reply, _)| reply))
+    }
+
+    pub(crate) fn report_request(self, omit_values: bool) -> Request {
+        let has_preview = self.previewing.state.with_untracked(|state| matches!(state, JobState::Done(_)));
+        Request::Report(ReportOptions { preview: has_preview.then(|| self.preview_request()), omit_values })
+    }
+
+    /// The JSON report, with the present preview if there is one. `omit_values` leaves out rows, bounds and
+    /// metadata values.
+    pub async fn report(self, omit_values: bool) -> Result<Blob, InspectError> {
+        self.ask_for_blob(self.report_request(omit_values)).await
+    }
+
+    pub(crate) fn export_request(self, rows: Range<u64>, format: ExportFormat) -> Request {
+        Request::Export(ExportRequest { fields: self.selection.get_untracked(), rows, format })
+    }
+
+    /// Any rows of the selected columns. It gives the whole file or an error, never a part.
+    pub async fn export(self, rows: Range<u64>, format: ExportFormat) -> Result<Blob, InspectError> {
+        self.ask_for_blob(self.export_request(rows, format)).await
+    }
+
+    /// The file's name without its suffix, for downloads.
+    pub(crate) fn stem(self) -> String {
+        self.source.with_untracked(|source| {
+            let name = source.as_ref().and_then(|source| source.name().rsplit('/').next()).unwrap_or_default();
+            name.strip_suffix(".parquet").unwrap_or(name).to_owned()
+        })
+    }
+}

@@ -1,0 +1,122 @@
+use futures::FutureExt;
+use futures::future::{AbortHandle, LocalBoxFuture, abortable};
+use leptos::prelude::*;
+use parquet_inspector::model::{InspectError, Progress, Reply, Request};
+use web_sys::Blob;
+
+use super::Remote;
+use crate::client::Outcome;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum JobState {
+    #[default]
+    Idle,
+    Running,
+    Cancelled,
+    Done(Reply),
+    Failed(InspectError),
+}
+
+/// One thing that is asked of the worker. Starting again drops the earlier run, so a late reply never shows.
+#[derive(Clone, Copy)]
+pub struct Job {
+    pub remote: Remote,
+    pub state: RwSignal<JobState>,
+    pub progress: RwSignal<Progress>,
+    run: StoredValue<Option<AbortHandle>>,
+    last_request: StoredValue<Option<Request>>,
+}
+
+/// Counts a run for as long as it lives.
+struct Counted(RwSignal<usize>);
+
+impl Drop for Counted {
+    fn drop(&mut self) {
+        self.0.try_update(|running| *running -= 1);
+    }
+}
+
+impl Job {
+    pub fn new(remote: Remote) -> Self {
+        let (state, progress, run, last_request) = Default::default();
+        let job = Self { remote, state, progress, run, last_request };
+        on_cleanup(move || job.abort());
+        job
+    }
+
+    /// One request, with its progress shown as this job's. `None` if it was cancelled.
+    pub async fn ask(self, request: Request, blobs: Vec<Blob>) -> Option<Outcome> {
+        self.remote.client()?.ask(request, blobs, move |progress| _ = self.progress.try_set(progress)).await
+    }
+
+    /// Runs one request.
+    pub fn request(self, request: Request) {
+        self.request_after(0, request);
+    }
+
+    pub fn request_after(self, pause_ms: u32, request: Request) {
+        self.last_request.set_value(Some(request.clone()));
+        self.start(async move {
+            if pause_ms > 0 {
+                gloo_timers::future::TimeoutFuture::new(pause_ms).await;
+            }
+            Some(self.ask(request, Vec::new()).await?.map(|(reply, _)| reply))
+        });
+    }
+
+    pub fn can_repeat(self) -> bool {
+        self.last_request.with_value(Option::is_some)
+    }
+
+    pub fn repeat(self) {
+        self.last_request.get_value().into_iter().for_each(|request| self.request(request));
+    }
+
+    /// Runs any steps. They give `None` if they were cancelled.
+    pub fn start(self, steps: impl Future<Output = Option<Result<Reply, InspectError>>> + 'static) {
+        self.start_boxed(steps.boxed_local());
+    }
+
+    fn start_boxed(self, steps: LocalBoxFuture<'static, Option<Result<Reply, InspectError>>>) {
+        self.abort();
+        self.progress.set(Progress::default());
+        self.state.set(JobState::Running);
+        self.remote.running.update(|running| *running += 1);
+        let (counted, (steps, handle)) = (Counted(self.remote.running), abortable(steps));
+        self.run.set_value(Some(handle.clone()));
+        wasm_bindgen_futures::spawn_local(async move {
+            if let Ok(outcome) = steps.await
+                && !handle.is_aborted()
+            {
+                self.state.try_set(
+                    outcome.map_or(JobState::Cancelled, |result| result.map_or_else(JobState::Failed, JobState::Done)),
+                );
+            }
+            drop(counted);
+        });
+    }
+
+    fn abort(self) {
+        self.run.try_update_value(Option::take).flatten().inspect(AbortHandle::abort);
+    }
+
+    pub fn is_running(self) -> bool {
+        self.state.with(|state| *state == JobState::Running)
+    }
+
+    pub fn cancel(self) {
+        if untrack(|| self.is_running()) {
+            self.set(JobState::Cancelled);
+        }
+    }
+
+    pub fn reset(self) {
+        self.set(JobState::Idle);
+    }
+
+    /// Ends any run with this state.
+    pub fn set(self, state: JobState) {
+        self.abort();
+        self.state.maybe_update(|known| std::mem::replace(known, state) != *known);
+    }
+}

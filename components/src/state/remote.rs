@@ -1,0 +1,71 @@
+use std::rc::Rc;
+
+use leptos::prelude::*;
+use send_wrapper::SendWrapper;
+
+use super::Options;
+use crate::browser;
+use crate::client::Client;
+
+/// A worker that belongs to the current reactive owner. Nothing of the browser is touched until it is used,
+/// so it can be made and dropped on a server.
+#[derive(Clone, Copy)]
+pub struct Remote {
+    pub options: StoredValue<Options>,
+    worker: &'static str,
+    client: StoredValue<Option<SendWrapper<Rc<Client>>>>,
+    pub bytes_read: RwSignal<u64>,
+    /// How many jobs are running.
+    pub running: RwSignal<usize>,
+}
+
+impl Remote {
+    pub fn reader(options: Options) -> Self {
+        Self::new(StoredValue::new(options), "reader")
+    }
+
+    /// A second worker, with the encoders.
+    pub fn for_trials(self) -> Self {
+        Self::new(self.options, "trial")
+    }
+
+    fn new(options: StoredValue<Options>, worker: &'static str) -> Self {
+        let remote = Self {
+            options,
+            worker,
+            client: StoredValue::new(None),
+            bytes_read: RwSignal::new(0),
+            running: RwSignal::new(0),
+        };
+        on_cleanup(move || remote.shut_down());
+        remote
+    }
+
+    pub fn asset(self, file: &str) -> String {
+        self.options.try_with_value(|options| options.asset(file)).unwrap_or_default()
+    }
+
+    /// `None` once the owner is gone.
+    pub fn client(self) -> Option<Rc<Client>> {
+        let watchdog_ms =
+            self.options.try_with_value(|options| options.watchdog.as_millis().min(i32::MAX as u128) as u32)?;
+        let create = || {
+            let url = browser::absolute(&format!("{}&worker={}", self.asset("loader.js"), self.worker));
+            SendWrapper::new(Client::new(url, watchdog_ms, move |bytes| _ = self.bytes_read.try_set(bytes)))
+        };
+        self.client.try_update_value(|client| Rc::clone(client.get_or_insert_with(create)))
+    }
+
+    fn if_started(self, act: fn(&Rc<Client>)) {
+        let client = self.client.try_with_value(|client| client.as_deref().cloned());
+        client.flatten().inspect(act);
+    }
+
+    pub fn cancel_all(self) {
+        self.if_started(Client::cancel_all);
+    }
+
+    pub fn shut_down(self) {
+        self.if_started(|client| client.shut_down());
+    }
+}

@@ -1,0 +1,80 @@
+//! Shows the engine's views.
+
+use leptos::prelude::*;
+use parquet_inspector::model::{Block, Query, Reply, Request, View};
+
+use super::chart::chart;
+use super::strips::strips;
+use super::tree::value_tree;
+use super::{Scope, TableOptions, alert, data_table, fresh, job_status, note, region};
+use crate::browser;
+use crate::state::{Job, JobState};
+
+/// Longer text is cut on the page; copying gives all of it.
+const SHOWN_CODE: usize = 100_000;
+
+pub fn blocks(scope: Scope, view: &View, job: Option<Job>) -> AnyView {
+    let show = |block: &Block| match block.clone() {
+        Block::Heading(text) => view! { <h3>{text}</h3> }.into_any(),
+        Block::Verdict(text) => note("pqi-verdict", text),
+        Block::Text(text) => note("pqi-text", text),
+        Block::Hint(text) => note("pqi-hint", text),
+        Block::Failure(error) => alert(scope, &error, job),
+        Block::Facts(facts) => {
+            let facts = facts.into_iter().map(|(label, value)| view! { <div><dt>{label}</dt><dd>{value}</dd></div> });
+            view! { <dl class="pqi-facts">{facts.collect_view()}</dl> }.into_any()
+        }
+        Block::Table(table) => data_table(scope, table, TableOptions::default()),
+        Block::Strips(ranges) => strips(scope, ranges),
+        Block::Curve(curve) => chart(scope, curve),
+        Block::Code(title, text) => code(title, text),
+        Block::Tree(cells) => value_tree(cells.get(0)),
+        Block::Region(title, view) => region(title, blocks(scope, &view, job)),
+        _ => ().into_any(),
+    };
+    view.blocks.iter().map(show).collect_view().into_any()
+}
+
+fn code(title: String, text: String) -> AnyView {
+    let shown = match text.char_indices().nth(SHOWN_CODE) {
+        Some((end, _)) => format!("{}\n… (copy for the rest)", &text[..end]),
+        None => text.clone(),
+    };
+    let (text, outcome) = (StoredValue::new(text), RwSignal::new(""));
+    let copy = move |_| {
+        wasm_bindgen_futures::spawn_local(async move { _ = outcome.try_set(browser::copy(&text.get_value()).await) })
+    };
+    view! {
+        <div class="pqi-code">
+            <div class="pqi-row">
+                <strong>{title.clone()}</strong>
+                <span class="pqi-hint pqi-end" aria-live="polite">{outcome}</span>
+                <button type="button" class="pqi-quiet" aria-label=format!("Copy {title}") on:click=copy>"Copy"</button>
+            </div>
+            <pre tabindex="0" role="group" aria-label=title>{shown}</pre>
+        </div>
+    }
+    .into_any()
+}
+
+pub fn job_result(scope: Scope, job: Job) -> AnyView {
+    fresh(move || {
+        if let JobState::Done(Reply::View(view)) = job.state.get() {
+            Some(untrack(|| blocks(scope, &view, Some(job))))
+        } else {
+            None
+        }
+    })
+}
+
+/// A job's progress, and then its view.
+pub fn job_view(scope: Scope, job: Job, activity: &'static str) -> AnyView {
+    (job_status(scope, job, activity, move || job.cancel()), job_result(scope, job)).into_any()
+}
+
+/// Asks a question at once, and shows the answer.
+pub fn query_view(scope: Scope, query: Query) -> AnyView {
+    let job = Job::new(scope.remote);
+    job.request(Request::View(query));
+    job_view(scope, job, "Reading")
+}

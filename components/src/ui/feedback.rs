@@ -1,0 +1,86 @@
+//! Errors, progress and small print.
+
+use leptos::prelude::*;
+use parquet_inspector::model::{ErrorKind, InspectError, MAX_BUDGET, units};
+
+use super::{Scope, button};
+use crate::state::{Job, JobState};
+
+pub fn note(class: &'static str, text: impl Into<String>) -> AnyView {
+    view! { <p class=class>{text.into()}</p> }.into_any()
+}
+
+/// An error, with the one action that would get past it. `retry` runs after the budget is raised.
+pub fn alert(scope: Scope, error: &InspectError, retry: Option<Job>) -> AnyView {
+    if matches!(error, InspectError::Invalid(_)) {
+        return view! { <p class="pqi-fault" role="alert">{error.sentence()}</p> }.into_any();
+    }
+    let remedy = scope.inspector.and_then(|inspector| match error.cause() {
+        &InspectError::OverBudget { needed, .. } if needed <= MAX_BUDGET => {
+            Some(button(format!("Allow {} for this file", units::bytes(needed)), "pqi-button", move || {
+                inspector.allow_budget(needed);
+                retry.into_iter().for_each(Job::repeat);
+            }))
+        }
+        InspectError::WholeDownload(_) => {
+            Some(button("Download the whole file", "pqi-button", move || inspector.allow_whole_download()))
+        }
+        _ => None,
+    });
+    let is_refusal = matches!(
+        error.cause(),
+        InspectError::Unsupported(_) | InspectError::OverLimit { .. } | InspectError::OverBudget { .. }
+    );
+    let budget = if error.needed_budget().is_some() {
+        " The budget bounds decoded data; it is no cap on browser memory."
+    } else {
+        ""
+    };
+    let hint =
+        is_refusal.then(|| note("pqi-hint", format!("A refusal need not mean that the file is invalid.{budget}")));
+    let is_severe = matches!(error.kind(), ErrorKind::Damaged | ErrorKind::NotParquet);
+    view! {
+        <div class=if is_severe { "pqi-alert pqi-problem" } else { "pqi-alert pqi-warning" } role="alert">
+            <div><p><strong>{error.kind().title()} ": "</strong> {error.sentence()}</p> {hint}</div>
+            {remedy}
+        </div>
+    }
+    .into_any()
+}
+
+/// All of a job but its result: progress with Cancel, its error, or that it was cancelled.
+pub fn job_status(
+    scope: Scope,
+    job: Job,
+    activity: &'static str,
+    cancel: impl Fn() + Clone + Send + 'static,
+) -> AnyView {
+    let again = move || job.can_repeat().then(|| button("Try again", "pqi-button", move || job.repeat()));
+    let status = move || match job.state.get() {
+        JobState::Running => {
+            let fraction = move || {
+                Some(job.progress.get())
+                    .filter(|progress| progress.total > 0)
+                    .map(|progress| progress.done as f64 / progress.total as f64)
+            };
+            let cancel = cancel.clone();
+            view! {
+                <div class="pqi-row pqi-busy">
+                    <progress aria-label=activity value=fraction />
+                    <span>{activity} "…"</span>
+                    <button type="button" class="pqi-button" aria-label=format!("Cancel: {activity}") on:click=move |_| cancel()>"Cancel"</button>
+                </div>
+            }
+            .into_any()
+        }
+        JobState::Cancelled => {
+            view! { <div class="pqi-row">{note("pqi-hint", "Cancelled.")} {again()}</div> }.into_any()
+        }
+        JobState::Failed(error @ InspectError::Invalid(_)) => alert(scope, &error, None),
+        JobState::Failed(error) => {
+            view! { {alert(scope, &error, Some(job))} <div class="pqi-row">{again()}</div> }.into_any()
+        }
+        JobState::Idle | JobState::Done(_) => ().into_any(),
+    };
+    status.into_any()
+}

@@ -1,0 +1,65 @@
+//! How one cell looks.
+
+use parquet_inspector::model::{Cell, Column, Format, Kind};
+
+const SHOWN_CHARS: usize = 160;
+
+/// The class and the text for a value. With `is_data`, null and empty text are named.
+pub fn cell_look(cell: Cell, text: String, is_data: bool) -> (&'static str, String) {
+    match cell.kind() {
+        Kind::Null if is_data => ("pqi-absent", "NULL".to_owned()),
+        Kind::Text if is_data && text.is_empty() => ("pqi-absent", "Empty string".to_owned()),
+        Kind::Bytes if text.is_empty() => ("pqi-absent", "Empty bytes".to_owned()),
+        Kind::NotFinite => ("pqi-marker", text),
+        Kind::Text if is_data && text.trim_matches(' ').len() != text.len() => ("pqi-spaced", visible(text)),
+        _ => ("", visible(text)),
+    }
+}
+
+/// Control characters as their pictures, so that they take no effect and can be seen.
+fn visible(text: String) -> String {
+    let is_control = |c: char| c < ' ';
+    let picture = |c: char| if is_control(c) { char::from_u32(0x2400 + c as u32).unwrap_or(c) } else { c };
+    if text.contains(is_control) { text.chars().map(picture).collect() } else { text }
+}
+
+pub fn is_numeric(column: &Column) -> bool {
+    let first = (0..column.cells.len().min(200)).map(|row| column.cells.get(row)).find(|cell| !cell.is_null());
+    matches!(column.format, Format::Count | Format::Size | Format::Share)
+        || first.is_some_and(|cell| cell.is_number() || cell.kind() == Kind::NotFinite)
+}
+
+pub struct Look {
+    pub cell_class: String,
+    pub text_class: &'static str,
+    pub text: String,
+    /// The exact figure behind a rounded one, or text that may not fit.
+    pub tooltip: Option<String>,
+    pub bar: Option<String>,
+}
+
+pub fn look(column: &Column, row: usize, is_numeric: bool, width: i32) -> Look {
+    let cell = column.cells.get(row);
+    let is_data = column.format == Format::Data || (column.format == Format::Bound && !cell.is_null());
+    let (text_class, text) = match column.failure {
+        Some(_) => ("pqi-absent pqi-failed", "Not read".to_owned()),
+        None => cell_look(cell, column.display(row, SHOWN_CHARS), is_data),
+    };
+    let classes = [
+        (true, "pqi-cell"),
+        (is_data, " pqi-data"),
+        (cell.is_number() || cell.kind() == Kind::NotFinite || (cell.is_null() && is_numeric), " pqi-number"),
+        (column.marked.binary_search(&(row as u32)).is_ok(), " pqi-changed"),
+        (column.format == Format::Share, " pqi-share"),
+    ];
+    Look {
+        cell_class: classes.iter().filter(|(applies, _)| *applies).map(|(_, class)| *class).collect(),
+        tooltip: match column.format {
+            Format::Size if cell.is_number() => Some(format!("{} bytes", cell.text())),
+            _ => (text.len() as i32 * 8 > width).then(|| text.clone()),
+        },
+        bar: (column.format == Format::Share && cell.is_number()).then(|| format!("{}%", cell.text())),
+        text_class,
+        text,
+    }
+}

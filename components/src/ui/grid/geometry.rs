@@ -1,0 +1,145 @@
+//! Where the grid's rows and columns lie, in pixels.
+
+use std::ops::Range;
+
+use parquet_inspector::model::{Column, Format, Table, units};
+
+pub const ROW: i32 = 28;
+pub const NARROWEST: i32 = 48;
+const WIDEST_AT_FIRST: i32 = 300;
+const PADDING: i32 = 24;
+/// Browsers cap an element's height, so a taller table scrolls faster than its scroll bar.
+const TALLEST: i64 = 15_000_000;
+
+pub fn header_height(table: &Table) -> i32 {
+    if table.columns.iter().any(|column| !column.type_label.is_empty()) { 44 } else { 32 }
+}
+
+/// The width of the column that stays in view with row numbers or preview buttons; 0 if there is none.
+pub fn gutter_width(table: &Table) -> i32 {
+    match table.first_row {
+        Some(first) => (units::count(first + table.rows as u64).len() as i32 * 8 + 18).max(NARROWEST),
+        None if table.jumps.is_empty() => 0,
+        None => 104,
+    }
+}
+
+fn width_of(chars: usize, column: &Column) -> i32 {
+    (chars as i32 * if matches!(column.format, Format::Data | Format::Bound) { 76 } else { 74 }) / 10
+}
+
+/// What each column would need, judged by rows from all over the table.
+pub fn wanted_widths(table: &Table) -> Vec<i32> {
+    let samples = (4000 / table.columns.len().max(1)).clamp(2, 100);
+    let rows = (0..table.rows).step_by(table.rows.div_ceil(samples).max(1)).chain(table.rows.checked_sub(1));
+    let wanted = |(index, column): (usize, &Column)| {
+        let indent =
+            |row: usize| if index == 0 { 2 * usize::from(table.depths.get(row).copied().unwrap_or(0)) } else { 0 };
+        let chars = |row| match column.display(row, 120).chars().count() {
+            0 if column.format == Format::Data => {
+                if column.cells.get(row).is_null() {
+                    4
+                } else {
+                    12
+                }
+            }
+            chars => chars + indent(row),
+        };
+        let header =
+            (column.name.chars().count().min(120) as i32 * 76 / 10 + 10).max(column.type_label.len() as i32 * 66 / 10);
+        let bar = if column.format == Format::Share { 60 } else { 0 };
+        (width_of(rows.clone().map(chars).max().unwrap_or(0), column) + bar).max(header).max(NARROWEST) + PADDING
+    };
+    table.columns.iter().enumerate().map(wanted).collect()
+}
+
+/// Cuts wide columns, but only as far as the room demands.
+pub fn fitted(wanted: &[i32], room: i32) -> Vec<i32> {
+    let cut = |width: &i32| (*width).min(WIDEST_AT_FIRST);
+    let (spare, lacking) =
+        (room - wanted.iter().map(cut).sum::<i32>(), wanted.iter().map(|width| width - cut(width)).sum::<i32>());
+    wanted.iter().map(|width| cut(width) + (width - cut(width)) * spare.clamp(0, lacking) / lacking.max(1)).collect()
+}
+
+/// The left edge of each column, then the right edge of the last.
+pub fn edges(start: i32, widths: impl Iterator<Item = i32>) -> Vec<i32> {
+    let ends = widths.scan(start, |edge, width| {
+        *edge += width;
+        Some(*edge)
+    });
+    std::iter::once(start).chain(ends).collect()
+}
+
+/// The columns to render. Each step of the range is a few columns, so that scrolling seldom changes it.
+pub fn columns_in_view(edges: &[i32], left: i32, width: i32) -> Range<usize> {
+    let count = edges.len() - 1;
+    if count <= 24 {
+        return 0..count;
+    }
+    let [first, last] = [left, left + width].map(|x| edges.partition_point(|edge| *edge <= x));
+    (first.saturating_sub(2) / 3 * 3).min(count)..(last + 1).next_multiple_of(3).min(count)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rows {
+    pub count: usize,
+    /// The height that shows rows.
+    pub view: i32,
+}
+
+impl Rows {
+    pub fn height(self) -> i32 {
+        self.true_height().min(TALLEST) as i32
+    }
+
+    fn true_height(self) -> i64 {
+        self.count as i64 * i64::from(ROW)
+    }
+
+    fn scale(self) -> f64 {
+        let reach = |height: i64| (height - i64::from(self.view)).max(1) as f64;
+        reach(self.true_height()) / reach(self.height().into())
+    }
+
+    /// How far into the rows a scroll position is.
+    pub fn offset(self, scroll: i32) -> i64 {
+        (f64::from(scroll) * self.scale()) as i64
+    }
+
+    /// The scroll position nearest to `scroll` that shows `row`.
+    pub fn scroll_to(self, row: usize, scroll: i32) -> i32 {
+        let top = row as i64 * i64::from(ROW);
+        let [latest, earliest] = [top, top + i64::from(ROW - self.view)].map(|offset| offset as f64 / self.scale());
+        scroll.max(earliest.ceil() as i32).min(latest as i32)
+    }
+
+    pub fn in_view(self, scroll: i32) -> Range<usize> {
+        let (first, shown) =
+            ((self.offset(scroll) / i64::from(ROW)) as usize, (self.view.max(20 * ROW) / ROW) as usize);
+        let first = (first.saturating_sub(4) / 6 * 6).min(self.count);
+        first..(first + shown + 14).min(self.count)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_row_of_any_table_can_be_reached() {
+        for count in [1, 30, 1000, 5_000_000] {
+            let rows = Rows { count, view: 400 };
+            let scroll = rows.scroll_to(count - 1, 0);
+
+            assert!(scroll <= (rows.height() - 400).max(0) + 1);
+            assert!(rows.in_view(scroll).contains(&(count - 1)));
+        }
+    }
+
+    #[test]
+    fn wide_columns_get_the_spare_room() {
+        assert_eq!(fitted(&[100, 900], 700), [100, 600]);
+        assert_eq!(fitted(&[100, 900], 200), [100, 300]);
+        assert_eq!(fitted(&[100, 900], 2000), [100, 900]);
+    }
+}

@@ -1,0 +1,271 @@
+//! A grid that renders only the rows and columns in view.
+
+mod cells;
+mod geometry;
+mod input;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+pub use cells::cell_look;
+use geometry::{ROW, Rows};
+use leptos::html::Div;
+use leptos::prelude::*;
+use parquet_inspector::model::{Table, units};
+
+use super::Scope;
+use super::table::Order;
+use crate::browser;
+
+const KEYS: &str = "Arrow keys move. Enter sorts, follows a link or shows the detail. Control C copies. Shift with left or right resizes.";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sort {
+    pub column: usize,
+    pub is_descending: bool,
+}
+
+/// What the user has arranged, which can outlive one table.
+#[derive(Clone, Copy, Default)]
+pub struct GridMemory {
+    widths: RwSignal<BTreeMap<String, i32>>,
+    scroll_left: StoredValue<i32>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Grid {
+    pub scope: Scope,
+    pub table: StoredValue<Arc<Table>>,
+    pub order: Signal<Order>,
+    /// `None` where the rows keep their order.
+    pub sort: Option<RwSignal<Option<Sort>>>,
+    pub memory: GridMemory,
+    /// The row and column whose detail is asked for.
+    pub opened: RwSignal<Option<(usize, usize)>>,
+}
+
+/// A cell on the page. Row -1 is the header, and column -1 the gutter.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Position {
+    row: i32,
+    column: i32,
+}
+
+#[derive(Clone, Copy)]
+struct State {
+    grid: Grid,
+    id: u32,
+    element: NodeRef<Div>,
+    gutter: i32,
+    edges: Memo<Vec<i32>>,
+    rows: Memo<Rows>,
+    scroll: RwSignal<[i32; 2]>,
+    active: RwSignal<Position>,
+    /// The column being resized, and its width less the pointer's position.
+    drag: StoredValue<Option<(usize, i32)>>,
+    announcement: RwSignal<&'static str>,
+}
+
+fn px(length: i32) -> String {
+    format!("{length}px")
+}
+
+impl Grid {
+    pub fn view(self) -> AnyView {
+        static GRIDS: AtomicU32 = AtomicU32::new(0);
+        let (table, element) = (self.table.get_value(), NodeRef::<Div>::new());
+        let (size, gutter, header, wanted) = (
+            browser::size_of(element),
+            geometry::gutter_width(&table),
+            geometry::header_height(&table),
+            geometry::wanted_widths(&table),
+        );
+        let edges = Memo::new(move |_| {
+            let (fitted, table) = (geometry::fitted(&wanted, size.get()[0] - gutter), self.table.get_value());
+            self.memory.widths.with(|chosen| {
+                geometry::edges(
+                    gutter,
+                    table
+                        .columns
+                        .iter()
+                        .zip(fitted)
+                        .map(|(column, fitted)| chosen.get(&column.name).copied().unwrap_or(fitted)),
+                )
+            })
+        });
+        let rows =
+            Memo::new(move |_| Rows { count: self.order.with(|order| order.len()), view: size.get()[1] - header });
+        let (scroll, active) =
+            (RwSignal::new([self.memory.scroll_left.get_value(), 0]), RwSignal::new(Position { row: 0, column: 0 }));
+        let (drag, announcement, id) =
+            (StoredValue::new(None), RwSignal::new(""), GRIDS.fetch_add(1, Ordering::Relaxed));
+        let state = State { grid: self, id, element, gutter, edges, rows, scroll, active, drag, announcement };
+
+        let shown_columns = Memo::new(move |_| {
+            edges.with(|edges| geometry::columns_in_view(edges, scroll.get()[0], size.get()[0].max(1300)))
+        });
+        let shown_rows = Memo::new(move |_| rows.get().in_view(scroll.get()[1]));
+        let top = move || {
+            (shown_rows.get().start as i64 * i64::from(ROW) - rows.get().offset(scroll.get()[1])) as i32
+                + scroll.get()[1]
+        };
+        Effect::new(move |_| element.get().map(|element| element.set_scroll_left(self.memory.scroll_left.get_value())));
+        let descendant = move || {
+            let Position { row, column } = active.get();
+            let is_shown = (row < 0 || shown_rows.get().contains(&(row as usize)))
+                && (column < 0 || shown_columns.get().contains(&(column as usize)));
+            is_shown.then(|| format!("pqi-cell-{id}"))
+        };
+        let clicked = move |event: leptos::ev::MouseEvent| {
+            _ = input::position_of(&event).filter(|_| drag.get_value().is_none()).map(|at| state.follow(at))
+        };
+        view! {
+            <div class="pqi-grid" role="grid" tabindex="0" aria-label=table.title.clone() aria-description=KEYS aria-activedescendant=descendant
+                aria-rowcount=move || rows.get().count + 1 aria-colcount=table.columns.len() + usize::from(gutter > 0) node_ref=element
+                on:scroll=move |_| state.note_scroll() on:keydown=move |event| state.on_key(event) on:click=clicked
+                on:dblclick=move |event| { if let Some(at) = input::position_of(&event) { state.open(at); } }
+                on:pointerdown=move |event| state.on_pointer_down(event) on:pointermove=move |event| state.on_pointer_move(event)>
+                <div class="pqi-sheet" role="rowgroup" style:width=move || px(edges.with(|edges| edges[edges.len() - 1])) style:height=move || px(header + rows.get().height())>
+                    <div class="pqi-head" role="row" aria-rowindex="1" data-row="-1" style:height=px(header)>{move || state.headers(shown_columns.get())}</div>
+                    <div class="pqi-body" role="presentation" style:top=move || px(header + top())>{move || state.body(shown_rows.get(), shown_columns.get())}</div>
+                </div>
+            </div>
+            <span class="pqi-unseen" aria-live="polite">{announcement}</span>
+        }
+        .into_any()
+    }
+}
+
+/// What one element of the grid shows. Headers, gutter and values share it, so that the page has one copy of the markup.
+#[derive(Default)]
+struct Shown {
+    role: &'static str,
+    class: String,
+    text_class: &'static str,
+    text: String,
+    /// The class and text of a second element: a type, or a grip.
+    extra: Option<(&'static str, String)>,
+    tooltip: Option<String>,
+    sort: Option<&'static str>,
+    bar: Option<String>,
+    indent: Option<String>,
+}
+
+impl State {
+    fn note_scroll(self) {
+        if let Some(element) = self.element.get_untracked() {
+            self.scroll.set([element.scroll_left(), element.scroll_top()]);
+            self.grid.memory.scroll_left.set_value(element.scroll_left());
+        }
+    }
+
+    fn cell(self, at: Position, active: Position, edges: &[i32], shown: Shown) -> impl IntoView + use<> {
+        let [left, right] =
+            usize::try_from(at.column).map_or([0, self.gutter], |column| [edges[column], edges[column + 1]]);
+        let (is_active, has_grip) = (at == active, at.row < 0 && at.column >= 0);
+        view! {
+            <div role=shown.role class=shown.class + if is_active { " pqi-active" } else { "" } id=is_active.then(|| format!("pqi-cell-{}", self.id))
+                aria-colindex=at.column + 1 + i32::from(self.gutter > 0) aria-sort=shown.sort data-column=at.column title=shown.tooltip
+                style:left=px(left) style:width=px(right - left) style=("--pqi-bar", shown.bar) style:padding-left=shown.indent>
+                <span class=shown.text_class>{shown.text}</span>
+                {shown.extra.map(|(class, text)| view! { <span class=class>{text}</span> })}
+                {has_grip.then(|| view! { <span class="pqi-grip" /> })}
+            </div>
+        }
+    }
+
+    fn headers(self, columns: Range<usize>) -> impl IntoView + use<> {
+        let (table, edges, active, sort) = (
+            self.grid.table.get_value(),
+            self.edges.read(),
+            self.active.get(),
+            self.grid.sort.and_then(|sort| sort.get()),
+        );
+        let header = |class: &str, text: &str| Shown {
+            role: "columnheader",
+            class: format!("pqi-cell {class}"),
+            text: text.to_owned(),
+            ..Shown::default()
+        };
+        let gutter = (self.gutter > 0)
+            .then(|| (-1, header("pqi-gutter", if table.first_row.is_some() { "Row" } else { "Go to" })));
+        let headers = columns.map(|index| {
+            let column = &table.columns[index];
+            let class = [
+                if cells::is_numeric(column) { "pqi-number" } else { "" },
+                if self.grid.sort.is_some() { " pqi-sortable" } else { "" },
+            ]
+            .concat();
+            let shown = Shown {
+                extra: (!column.type_label.is_empty()).then(|| ("pqi-type", column.type_label.clone())),
+                sort: sort
+                    .filter(|sort| sort.column == index)
+                    .map(|sort| if sort.is_descending { "descending" } else { "ascending" }),
+                tooltip: Some(column.name.clone()),
+                text_class: if column.name.is_empty() {
+                    "pqi-absent"
+                } else if column.failure.is_some() {
+                    "pqi-failed"
+                } else {
+                    ""
+                },
+                ..header(&class, if column.name.is_empty() { "Empty name" } else { &column.name })
+            };
+            (index as i32, shown)
+        });
+        gutter
+            .into_iter()
+            .chain(headers)
+            .map(|(column, shown)| self.cell(Position { row: -1, column }, active, &edges, shown))
+            .collect_view()
+    }
+
+    fn body(self, rows: Range<usize>, columns: Range<usize>) -> impl IntoView + use<> {
+        let (table, order, edges, active) =
+            (self.grid.table.get_value(), self.grid.order.get(), self.edges.read(), self.active.get());
+        let are_numeric: Vec<_> = table.columns[columns.clone()].iter().map(cells::is_numeric).collect();
+        // Indentation shows a tree only while its rows are all there and in order.
+        let is_tree = order.len() == table.rows && self.grid.sort.is_none_or(|sort| sort.get().is_none());
+        let line = |(position, row): (usize, usize)| {
+            let gutter = (self.gutter > 0).then(|| match (table.first_row, table.jumps.get(row).copied().flatten()) {
+                (Some(first), _) => ("rowheader", "", units::count(first + row as u64)),
+                (None, jump) => ("gridcell", "pqi-link", jump.map_or("", |_| "Preview rows").to_owned()),
+            });
+            let gutter = gutter.map(|(role, text_class, text)| {
+                (-1, Shown { role, class: "pqi-cell pqi-gutter".to_owned(), text_class, text, ..Shown::default() })
+            });
+            let values = columns.clone().zip(&are_numeric).map(|(index, is_numeric)| {
+                let cells::Look { cell_class, text_class, text, tooltip, bar } =
+                    cells::look(&table.columns[index], row, *is_numeric, edges[index + 1] - edges[index]);
+                let is_link = index == 0 && table.links.get(row).is_some_and(Option::is_some);
+                let indent = table
+                    .depths
+                    .get(row)
+                    .filter(|_| index == 0 && is_tree)
+                    .map(|depth| px(10 + 15 * i32::from(*depth)));
+                let text_class = if is_link { "pqi-link" } else { text_class };
+                (
+                    index as i32,
+                    Shown {
+                        role: "gridcell",
+                        class: cell_class,
+                        text_class,
+                        text,
+                        tooltip,
+                        bar,
+                        indent,
+                        ..Shown::default()
+                    },
+                )
+            });
+            let cells = gutter
+                .into_iter()
+                .chain(values)
+                .map(|(column, shown)| self.cell(Position { row: position as i32, column }, active, &edges, shown));
+            view! { <div class="pqi-line" role="row" aria-rowindex=position + 2 data-row=position>{cells.collect_view()}</div> }
+        };
+        rows.filter_map(|position| Some((position, *order.get(position)? as usize))).map(line).collect_view()
+    }
+}
