@@ -183,7 +183,7 @@ pub fn ParquetInspector(
             true
         }
         None => {
-            if let Some(_) = had_file.filter(|had_file| *had_file) {
+            if had_file.filter(|had_file| *had_file).is_some() {
                 untrack(|| inspector.clear());
             }
             false

@@ -44,9 +44,9 @@ impl DirectFile {
         Ok(Self { summary: file.summary(), file: Rc::new(file) })
     }
 
-    /// The row count, the row group count, and each top-level column's id and name, as a JSON array.
+    /// The row count, the row group count, and each top-level column's id, name and type, as a JSON array.
     pub fn outline(&self) -> Result<String, JsError> {
-        let columns: Vec<_> = self.summary.columns().map(|(id, field)| (id, &field.name)).collect();
+        let columns: Vec<_> = self.summary.columns().map(|(id, field)| (id, &field.name, &field.type_label)).collect();
         Ok(serde_json::to_string(&(self.summary.rows, self.summary.row_groups, columns))?)
     }
 

@@ -21,11 +21,10 @@ pub fn DatasetPanel(
     class: MaybeProp<String>,
 ) -> impl IntoView {
     let go = Callback::new(move |place| {
-        if let (Place::File(position), Some(on_open)) = (place, on_open) {
-            if let Some(file) = dataset.file(position) {
+        if let (Place::File(position), Some(on_open)) = (place, on_open)
+            && let Some(file) = dataset.file(position) {
                 on_open.run(file);
             }
-        }
     });
     let scope = Scope { remote: dataset.scan.remote, go, inspector: None };
     let counts = move || {

@@ -71,16 +71,5 @@ fn for_each_file(
 
 /// Calls `arrive` with the present place, and with each later one.
 pub(crate) fn follow_places(inspector: Inspector, arrive: impl Fn(Place) + 'static) {
-    if let Some(place) = inspector.place().get_untracked() {
-        arrive(place);
-    }
-    Effect::watch(
-        move || inspector.place().get(),
-        move |place, _, _| {
-            if let Some(place) = place {
-                arrive(place);
-            }
-        },
-        false,
-    );
+    Effect::watch(move || inspector.place().get(), move |place, _, _| place.map(&arrive), true);
 }

@@ -23,7 +23,7 @@ fn panel(scope: Scope, inspector: Inspector, summary: &Summary) -> AnyView {
     let ((fields, window), element, memory) =
         (window_fields(inspector.window(), typed), NodeRef::<Div>::new(), GridMemory::default());
     let run = move || {
-        if let Some(_) = window.get_untracked() {
+        if window.get_untracked().is_some() {
             inspector.preview();
         }
     };

@@ -9,6 +9,9 @@ use web_sys::{Blob, File};
 
 use super::{Job, JobState, Options, Remote};
 
+/// Files with their paths.
+type Listing = Vec<(String, File)>;
+
 /// Files go to the worker this many at a time, which keeps each message short.
 const BATCH: usize = 100;
 /// The view is brought up to date this often during a scan, or less often once that takes long.
@@ -18,7 +21,7 @@ const REFRESH_MS: f64 = 400.0;
 #[derive(Clone, Copy)]
 pub struct Dataset {
     pub(crate) scan: Job,
-    files: RwSignal<Option<SendWrapper<Vec<(String, File)>>>>,
+    files: RwSignal<Option<SendWrapper<Listing>>>,
     view: RwSignal<Option<Arc<View>>>,
 }
 

@@ -1,0 +1,98 @@
+import { readFileSync } from 'node:fs'
+import { expect, fixture, test } from './support/inspector'
+
+test('the sample opens to a summary and rows, and can be downloaded', async ({ app, page }) => {
+  const download = page.waitForEvent('download')
+  await page.getByRole('link', { name: 'Download the sample' }).click()
+  expect(readFileSync(await (await download).path()).subarray(0, 4).toString()).toBe('PAR1')
+
+  await app.sample()
+
+  await expect(app.status).toHaveText('File inspected')
+  await expect(page.getByRole('region', { name: 'File summary' })).toContainText('Rows15,000Columns15Row groups5')
+  await expect(app.row('Preview', 0).nth(1)).toHaveText('9007199254740993')
+  await expect(app.row('Preview', 0).nth(1)).toBeInViewport()
+})
+
+test('a dropped file opens, whatever its suffix', async ({ app, page }) => {
+  const dataTransfer = await page.evaluateHandle(
+    bytes => {
+      const transfer = new DataTransfer()
+      transfer.items.add(new File([new Uint8Array(bytes)], 'dropped.bin'))
+      return transfer
+    },
+    [...readFileSync(fixture('values.data'))],
+  )
+  await page.getByText('Drop a Parquet file here').dispatchEvent('drop', { dataTransfer })
+
+  await expect(app.preview).toContainText('Rows 0–2 · 8 columns')
+})
+
+for (const [file, message] of [
+  ['page.parquet', /^Not Parquet: .*HTML/],
+  ['truncated.parquet', /^Damaged: .*truncated/],
+  ['encrypted.parquet', /^Unsupported: .*encrypted.*need not mean that the file is invalid/],
+] as const) {
+  test(`${file} is explained, and the next file opens`, async ({ app }) => {
+    await app.choose('Browse file', file)
+    await expect(app.alert).toHaveText(message)
+
+    await app.open('plain.parquet')
+    await expect(app.alert).toHaveCount(0)
+  })
+}
+
+test('a footer whose counts disagree still shows its structure and rows', async ({ app }) => {
+  await app.open('miscounted.parquet')
+
+  await expect(app.alert).toHaveText('Damaged: The footer counts 4 rows, but its row groups add up to 3.')
+  await expect(app.preview).toContainText('Rows 0–2')
+  await expect(app.grid('Schema catalog')).toContainText('INT64')
+})
+
+test('a footer that arrow-rs refuses is shown raw', async ({ app, page }) => {
+  await app.choose('Browse file', 'refused.parquet')
+
+  await expect(app.alert).toContainText('Damaged: The footer cannot be decoded')
+  await expect(page.getByRole('group', { name: 'Raw footer' })).toContainText('3: num_rows3')
+})
+
+test('a damaged column is named, and left out of exports', async ({ app }) => {
+  await app.open('flipped.parquet')
+
+  await expect(app.alert).toHaveText(/^Damaged: Column “bad”, row group 0, page 0: .*checksum/)
+  await expect(app.preview).toContainText('leave out 1 column that failed: bad')
+  expect(JSON.parse(await app.download('Download JSON'))).toEqual([{ good: '1' }, { good: '2' }])
+})
+
+test('one click allows a column what it needs, for this file only', async ({ app }) => {
+  await app.open('over_budget.parquet')
+  await expect(app.alert).toHaveText(/^Over a limit: Column “blob”.* needs about \d+ MiB, over the budget of 32 MiB.*no cap on browser memory/)
+
+  await app.alert.getByRole('button', { name: /^Allow \d+ MiB for this file$/ }).click()
+  await expect(app.row('Preview', 0).nth(2)).toContainText('xxxx')
+
+  await app.open('over_budget.parquet')
+  await expect(app.alert).toContainText('over the budget of 32 MiB')
+})
+
+test('nothing of the file reaches a request, the URL or storage', async ({ app, page, context }) => {
+  const requests: string[] = []
+  context.on('request', request => requests.push(`${request.method()} ${request.url()} ${request.postData() ?? ''}`.trim()))
+  await page.reload()
+  await app.open('values.data')
+  await app.settled()
+  for (const tab of await page.getByRole('tab').all()) await tab.click()
+  await app.download('Download report')
+
+  const asset = new RegExp(`^GET ${process.env.DEMO_URL}/[\\w./-]*(\\?v=[\\d.]+(&worker=reader)?)?$`)
+  expect(requests.filter(request => !asset.test(request) && !request.startsWith('GET blob:'))).toEqual([])
+  expect(requests.join()).not.toMatch(/values|secret/)
+  expect(page.url()).toBe(`${process.env.DEMO_URL}/`)
+  expect(await context.cookies()).toEqual([])
+  const stored = await page.evaluate(async () => {
+    const files = await Array.fromAsync((await navigator.storage.getDirectory()).keys())
+    return [Object.keys(localStorage), Object.keys(sessionStorage), await indexedDB.databases(), await caches.keys(), files].flat()
+  })
+  expect(stored).toEqual([])
+})

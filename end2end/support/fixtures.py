@@ -1,0 +1,82 @@
+"""Write the files that the browser tests open: fixtures.py FOLDER."""
+
+import base64
+import sys
+from datetime import datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+OUT = Path(sys.argv[1])
+PIXEL = base64.b64decode("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ/pLvAAAAAElFTkSuQmCC")
+
+
+def write(name: str, columns: dict[str, Any] | pa.Table, **options: Any) -> Path:
+    path = OUT / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    pq.write_table(pa.table(columns), path, **options)
+    return path
+
+
+def values() -> None:
+    columns = {
+        "big": [2**53 + 1, -5, None],
+        "text": ["=1+1", "", None],
+        "float": [float("nan"), float("-inf"), 0.1],
+        "price": [Decimal("12.70"), Decimal("-0.05"), None],
+        "at": [datetime.fromisoformat("1969-12-31T23:59:59.999999Z"), None, None],
+        "nested": [{"items": [1, None]}, {"items": []}, None],
+        "<b>html</b>": ["<img src=x onerror=alert(1)>", 'a,"b"\nc', "top-secret-value"],
+        "bytes": [PIXEL, b"Z\xfc", b""],
+    }
+    write("values.data", columns, compression="zstd")
+    write("plain.parquet", {"n": [1]}, store_schema=False)
+    write("zero_rows.parquet", {"n": pa.array([], pa.int64())})
+    write("wide.parquet", {f"c{index:03}": np.arange(1000) * index for index in range(300)})
+    rows = np.arange(400_000)
+    noise = np.random.default_rng(1).random(len(rows))
+    write("long.parquet", {"row": rows, "noise": noise, "word": np.char.add("w", (rows % 7).astype(str))},
+          row_group_size=100_000, write_page_index=True, use_dictionary=["word"], compression="none")  # fmt: skip
+    write("large.parquet", {"noise": np.random.default_rng(2).random(1_200_000)}, use_dictionary=False)
+
+
+def faults() -> None:
+    whole = (OUT / "wide.parquet").read_bytes()
+    (OUT / "truncated.parquet").write_bytes(whole[: len(whole) // 2])
+    (OUT / "page.parquet").write_text("<!DOCTYPE html><html>Sign in</html>")
+    (OUT / "encrypted.parquet").write_bytes(b"PARE" + bytes(20) + b"PARE")
+    write("over_budget.parquet", {"id": [1], "blob": ["x" * (40 << 20)]}, compression="zstd", use_dictionary=False)
+
+    bare = {"compression": "none", "use_dictionary": False, "write_statistics": False, "store_schema": False}
+    flipped = write("flipped.parquet", {"good": [1, 2], "bad": ["intact", "b"]}, write_page_checksum=True, **bare)
+    flipped.write_bytes(flipped.read_bytes().replace(b"intact", b"broken"))
+
+    # In the footer, the file's row count (field 3) comes just before its list of row groups.
+    miscounted = write("miscounted.parquet", {"n": [1, 2, 3]}, **bare)
+    miscounted.write_bytes(miscounted.read_bytes().replace(b"\x16\x06\x19\x1c", b"\x16\x08\x19\x1c"))
+    refused = write("refused.parquet", {"n": [1, 2, 3]}, **bare)
+    refused.write_bytes(refused.read_bytes().replace(b"\x19\x18\x01n\x15\x00", b"\x19\x18\x01n\x15\x7e"))
+
+    # A delta stream that claims no values makes arrow-rs panic.
+    delta = write("panics.parquet", {"good": [1, 2], "bad": [7, 9]}, column_encoding={"bad": "DELTA_BINARY_PACKED"}, **bare)
+    delta.write_bytes(delta.read_bytes().replace(b"\x80\x02\x04\x02\x0e", b"\x80\x02\x04\x00\x0e"))
+
+
+def datasets() -> None:
+    for part in range(24):
+        ids = pa.array([part * 2, part * 2 + 1], pa.float64() if part == 5 else pa.int64())
+        day = "__HIVE_DEFAULT_PARTITION__" if part == 23 else f"2027-01-0{part % 3 + 1}"
+        write(f"dataset/day={day}/part-{part:02}.parquet", {"id": ids, "name": ["a", "b"]})
+    (OUT / "dataset/_SUCCESS").touch()
+    (OUT / "dataset/broken.parquet").write_bytes(b"PAR1 cut short")
+    write("as_integer.parquet", {"id": [9007199254740993, 7], "same": ["a", "b"]})
+    write("as_double.parquet", {"id": [9007199254740992.0, 7.0], "same": ["a", "b"]}, compression="zstd")
+
+
+if __name__ == "__main__":
+    for make in (values, faults, datasets):
+        make()

@@ -1,0 +1,122 @@
+// The inspector as a user sees it, by roles and names.
+
+import { readFile } from 'node:fs/promises'
+import path from 'node:path'
+import { test as base, expect, type Locator, type Page } from '@playwright/test'
+
+export { expect }
+export const ROOT = path.join(import.meta.dirname, '../..')
+export const fixture = (name: string): string => path.resolve(process.env.FIXTURES ?? '', name)
+
+export class Inspector {
+  readonly preview: Locator
+  readonly status: Locator
+  readonly alert: Locator
+
+  constructor(
+    readonly page: Page,
+    readonly root: Locator = page.locator('body'),
+  ) {
+    this.preview = root.getByRole('region', { name: 'Selected preview' })
+    this.status = root.getByRole('status')
+    this.alert = root.getByRole('alert')
+  }
+
+  button(name: string): Locator {
+    return this.root.getByRole('button', { name, exact: true })
+  }
+
+  click(name: string): Promise<void> {
+    return this.button(name).click()
+  }
+
+  grid(name: string): Locator {
+    return this.root.getByRole('grid', { name, exact: true })
+  }
+
+  /** The text of each cell in a row of a grid, counted from 0. */
+  row(grid: string, index: number): Locator {
+    return this.grid(grid).locator(`[data-row="${index}"] > *`)
+  }
+
+  async choose(button: string, files: string | string[]): Promise<void> {
+    const chooser = this.page.waitForEvent('filechooser')
+    await this.click(button)
+    await (await chooser).setFiles([files].flat().map(fixture))
+  }
+
+  async open(name: string): Promise<void> {
+    await this.choose('Browse file', name)
+    await expect(this.root.getByText(path.basename(name), { exact: true }).first()).toBeVisible()
+    await expect(this.status).toHaveText('File inspected')
+  }
+
+  async sample(): Promise<void> {
+    await this.click('Inspect sample')
+    await expect(this.preview).toContainText('Rows 0–99 · 15 columns')
+  }
+
+  /** Waits for the first preview and the findings. */
+  async settled(): Promise<void> {
+    await expect(this.root.getByRole('button', { name: /^(No|\d+) findings?$/ })).toBeVisible()
+  }
+
+  async tab(name: string): Promise<Locator> {
+    await this.root.getByRole('tab', { name, exact: true }).click()
+    return this.root.getByRole('tabpanel', { name, exact: true })
+  }
+
+  async unfold(name: string): Promise<void> {
+    const closed = this.root.locator('details:not([open]) > summary', { hasText: name })
+    if (await closed.count()) await closed.first().click()
+  }
+
+  async setWindow(first: string, rows: string): Promise<void> {
+    await this.unfold('Advanced')
+    await this.root.getByLabel('First row (zero-based)').fill(first)
+    await this.root.getByRole('textbox', { name: 'Preview rows' }).fill(rows)
+  }
+
+  async download(button: string): Promise<string> {
+    const download = this.page.waitForEvent('download')
+    await this.click(button)
+    return readFile(await (await download).path(), 'utf8')
+  }
+
+  clipboard(): Promise<string> {
+    return this.page.evaluate(() => navigator.clipboard.readText())
+  }
+
+  /** Makes each read of the file in the running worker take this long. */
+  async slowReads(ms: number): Promise<void> {
+    await this.page.workers()[0].evaluate(ms => {
+      const scope = self as unknown as { fastRead?: Blob['arrayBuffer'] }
+      scope.fastRead ??= Blob.prototype.arrayBuffer
+      const read = scope.fastRead
+      Blob.prototype.arrayBuffer = function () {
+        return new Promise(resolve => setTimeout(resolve, ms)).then(() => read.call(this))
+      }
+    }, ms)
+  }
+}
+
+/** Collects uncaught errors, policy violations and warnings, hydration's included. */
+export function complaintsOf(page: Page): string[] {
+  const complaints: string[] = []
+  page.on('pageerror', error => complaints.push(error.stack ?? error.message))
+  page.on('console', message => {
+    const isNetwork = /Failed to load resource|CORS policy|integrity/.test(message.text())
+    if (['error', 'warning'].includes(message.type()) && !isNetwork) complaints.push(message.text())
+  })
+  return complaints
+}
+
+/** `app` is the demo, freshly loaded. A test fails if the page complains. */
+export const test = base.extend<{ app: Inspector }>({
+  app: async ({ page }, use) => {
+    const complaints = complaintsOf(page)
+    await page.goto(process.env.DEMO_URL ?? '')
+    await use(new Inspector(page))
+    expect(complaints.filter(complaint => !/RuntimeError: unreachable|on purpose/.test(complaint))).toEqual([])
+  },
+})
