@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { expect, fixture, test } from './support/inspector'
 
-test('the sample opens to a summary and rows, and can be downloaded', async ({ app, page }) => {
+test('the sample opens to a summary and rows, and can be downloaded', { tag: '@embedded' }, async ({ app, page }) => {
   const download = page.waitForEvent('download')
   await page.getByRole('link', { name: 'Download the sample' }).click()
   expect(readFileSync(await (await download).path()).subarray(0, 4).toString()).toBe('PAR1')
@@ -14,7 +14,7 @@ test('the sample opens to a summary and rows, and can be downloaded', async ({ a
   await expect(app.row('Preview', 0).nth(1)).toBeInViewport()
 })
 
-test('a dropped file opens, whatever its suffix', async ({ app, page }) => {
+test('a dropped file opens, whatever its suffix', { tag: '@embedded' }, async ({ app, page }) => {
   const dataTransfer = await page.evaluateHandle(
     bytes => {
       const transfer = new DataTransfer()

@@ -1,23 +1,5 @@
-import { existsSync } from 'node:fs'
-import path from 'node:path'
 import { defineConfig } from '@playwright/test'
-
-function onPath(...names: string[]): string | undefined {
-  const folders = (process.env.PATH ?? '').split(path.delimiter)
-  return folders.flatMap(folder => names.map(name => path.join(folder, name))).find(existsSync)
-}
-
-export const chromium = {
-  executablePath: process.env.CHROMIUM ?? onPath('chromium', 'chromium-browser'),
-  args: [
-    '--disable-background-networking',
-    '--disable-component-update',
-    '--disable-sync',
-    '--disable-quic',
-    '--no-first-run',
-    '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
-  ],
-}
+import { chromium, firefox } from './support/browsers.js'
 
 export default defineConfig({
   globalSetup: './support/setup.ts',
@@ -38,7 +20,7 @@ export default defineConfig({
       use: {
         browserName: 'firefox',
         channel: 'moz-firefox',
-        launchOptions: { executablePath: process.env.FIREFOX ?? onPath('firefox', 'firefox-esr') },
+        launchOptions: firefox,
       },
     },
     {

@@ -1,1 +1,191 @@
+//! The state handle against a worker that the test plays, so that each reply comes when the test says.
 
+use std::sync::Arc;
+use std::time::Duration;
+
+use gloo_timers::future::TimeoutFuture;
+use gloo_worker::Codec;
+use js_sys::{Array, Function, Reflect};
+use leptos::prelude::*;
+use parquet_inspector::model::*;
+use parquet_inspector::worker::{Command, Envelope, Event, ObjectCodec};
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
+use web_sys::{Blob, File};
+
+use crate::{Inspector, Options, PreviewState, Status};
+
+wasm_bindgen_test_configure!(run_in_browser);
+
+const FAKE_WORKER: &str = "
+    const real = Worker, made = []
+    globalThis.Worker = class extends EventTarget {
+        sent = []
+        constructor() { super(); made.push(this) }
+        postMessage(message) { this.sent.push(message) }
+        terminate() { this.isEnded = true }
+        deliver(data) { this.onmessage({ data }) }
+    }
+    return [made, () => { globalThis.Worker = real }]";
+
+/// gloo's own wrapping of an envelope.
+#[derive(Serialize, Deserialize)]
+enum Wire {
+    WorkerLoaded,
+    ProcessInput(usize, Envelope),
+    ProcessOutput(usize, Envelope),
+}
+
+struct Stage {
+    inspector: Inspector,
+    owner: Owner,
+    workers: Array,
+    restore: Function,
+}
+
+impl Drop for Stage {
+    fn drop(&mut self) {
+        self.restore.call0(&JsValue::NULL).unwrap();
+    }
+}
+
+fn property(of: &JsValue, name: &str) -> JsValue {
+    Reflect::get(of, &name.into()).unwrap()
+}
+
+fn summary(rows: u64) -> Arc<Summary> {
+    let field = |index: usize| Field { name: format!("c{index}"), type_label: "INT32".into(), depth: 0, unsupported: (index == 1).then(|| "LZO".into()) };
+    Arc::new(Summary { name: "f".into(), size: 1, rows, row_groups: 1, created_by: None, codecs: vec![], fields: (0..40).map(field).collect(), leaves: vec![], problems: vec![] })
+}
+
+fn rows_from(first: u64) -> Reply {
+    Reply::Preview(Arc::new(Preview { fields: vec![], table: Arc::new(Table { first_row: Some(first), ..Table::default() }), warnings: vec![] }))
+}
+
+impl Stage {
+    /// An inspector whose file of 1,000 rows is open, and whose first preview is under way.
+    async fn opened(watchdog: Duration) -> Self {
+        _ = any_spawner::Executor::init_wasm_bindgen();
+        let (owner, fake) = (Owner::new(), Array::from(&Function::new_no_args(FAKE_WORKER).call0(&JsValue::NULL).unwrap()));
+        let inspector = owner.with(|| Inspector::new(Options { watchdog, ..Options::default() }));
+        let stage = Self { inspector, owner, workers: fake.get(0).into(), restore: fake.get(1).into() };
+        assert_eq!(stage.workers.length(), 0);
+        inspector.open(vec![1, 2, 3]);
+        stage.deliver(Wire::WorkerLoaded).await;
+        stage.reply(stage.last_run().0, Reply::Summary(summary(1000))).await;
+        stage
+    }
+
+    async fn deliver(&self, message: Wire) {
+        TimeoutFuture::new(0).await;
+        let worker = self.workers.at(-1);
+        Function::from(property(&worker, "deliver")).call1(&worker, &ObjectCodec::encode(message)).unwrap();
+        TimeoutFuture::new(0).await;
+    }
+
+    fn received(&self) -> Vec<(usize, Envelope)> {
+        let inputs = Array::from(&property(&self.workers.at(-1), "sent")).into_iter().filter(|message| message.is_object() && !property(message, "ProcessInput").is_undefined());
+        inputs.filter_map(|message| if let Wire::ProcessInput(handler, envelope) = ObjectCodec::decode(message) { Some((handler, envelope)) } else { None }).collect()
+    }
+
+    fn last_run(&self) -> (u32, Request) {
+        let run = |(_, envelope): &(usize, Envelope)| if let Command::Run(request) = envelope.message()? { Some((envelope.id, request)) } else { None };
+        self.received().iter().filter_map(run).rfind(|(_, request)| *request != Request::Findings).unwrap()
+    }
+
+    async fn reply(&self, id: u32, reply: Reply) {
+        self.deliver(Wire::ProcessOutput(self.received()[0].0, Envelope::new(id, &Event::Done(Ok(reply)), &[]))).await;
+    }
+
+    fn preview(&self) -> PreviewState {
+        self.inspector.preview_state().get_untracked()
+    }
+
+    fn has_ended_worker(&self) -> bool {
+        property(&self.workers.at(-1), "isEnded").is_truthy()
+    }
+}
+
+const PATIENT: Duration = Duration::from_secs(60);
+
+#[wasm_bindgen_test]
+async fn opening_previews_the_first_32_eligible_columns() {
+    let stage = Stage::opened(PATIENT).await;
+
+    let expected = PreviewRequest::new((0..33).filter(|id| *id != 1).map(FieldId), RowWindow::default());
+    assert_eq!(stage.last_run().1, Request::Preview(expected));
+    assert_eq!(stage.preview(), PreviewState::Decoding);
+}
+
+#[wasm_bindgen_test]
+async fn each_change_discards_the_preview_and_its_late_reply() {
+    let changes: [fn(Inspector); 3] = [|inspector| inspector.set_window(RowWindow::default().at(7)), |inspector| inspector.select([FieldId(0)]), |inspector| inspector.open(vec![9])];
+    for change in changes {
+        let stage = Stage::opened(PATIENT).await;
+        let (outdated, _) = stage.last_run();
+
+        change(stage.inspector);
+        stage.reply(outdated, rows_from(0)).await;
+
+        assert_eq!(stage.preview(), PreviewState::Idle);
+        assert!(stage.received().iter().any(|(_, envelope)| envelope.id == outdated && envelope.message() == Some(Command::Cancel)));
+    }
+}
+
+#[wasm_bindgen_test]
+async fn cancel_keeps_the_metadata_and_clear_keeps_the_window() {
+    let stage = Stage::opened(PATIENT).await;
+    let (inspector, window) = (stage.inspector, RowWindow::new(2000, 5).unwrap());
+
+    inspector.cancel();
+    assert_eq!(stage.preview(), PreviewState::Cancelled);
+    assert_eq!(inspector.summary().get_untracked(), Some(summary(1000)));
+    inspector.set_window(window);
+    assert!(matches!(stage.preview(), PreviewState::Unavailable(why) if why.contains("beyond the file")));
+
+    inspector.clear();
+    assert_eq!((inspector.status().get_untracked(), inspector.window().get_untracked()), (Status::Empty, window));
+    assert!(stage.has_ended_worker());
+}
+
+#[wasm_bindgen_test]
+async fn after_a_timeout_a_new_worker_reopens_the_file() {
+    let stage = Stage::opened(Duration::from_millis(500)).await;
+    TimeoutFuture::new(520).await;
+    assert_eq!(stage.preview(), PreviewState::Failed(InspectError::Timeout(500)));
+    assert!(stage.has_ended_worker());
+
+    stage.inspector.preview_from(3);
+    stage.deliver(Wire::WorkerLoaded).await;
+    stage.reply(stage.last_run().0, rows_from(3)).await;
+
+    let (_, reopening) = &stage.received()[0];
+    assert!(matches!(reopening.message(), Some(Command::Run(Request::Open { .. }))));
+    assert_eq!(reopening.blobs()[0].size(), 3.0);
+    assert!(matches!(stage.preview(), PreviewState::Ready(preview) if preview.first_row() == 3));
+}
+
+#[wasm_bindgen_test]
+async fn the_worker_ends_with_its_owner() {
+    let stage = Stage::opened(PATIENT).await;
+
+    stage.owner.cleanup();
+    TimeoutFuture::new(100).await;
+
+    assert!(stage.has_ended_worker());
+    assert_eq!(stage.workers.length(), 1);
+}
+
+#[wasm_bindgen_test]
+fn the_codec_carries_a_file_and_64_bit_positions() {
+    let file: Blob = File::new_with_str_sequence(&Array::of1(&"PAR1".into()), "a").unwrap().into();
+    let command = Command::Run(Request::Layout((1 << 53) + 1..u64::MAX));
+
+    let sent = ObjectCodec::encode(Envelope::new(7, &command, &[file]));
+    let cloned = Function::from(property(&js_sys::global(), "structuredClone")).call1(&JsValue::NULL, &sent).unwrap();
+    let received: Envelope = ObjectCodec::decode(cloned);
+
+    assert_eq!((received.id, received.message()), (7, Some(command)));
+    assert_eq!(received.blobs()[0].dyn_ref::<File>().map(File::name).as_deref(), Some("a"));
+}
