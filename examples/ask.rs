@@ -106,6 +106,11 @@ async fn dataset(folder: &Path) -> io::Result<View> {
     Ok(shown(&session, Request::Dataset(aside), Vec::new()).await)
 }
 
+/// Tells a question that does not fit from a fault of the file.
+fn kind(error: &InspectError) -> &'static str {
+    if matches!(error, InspectError::Invalid(_)) { "invalid" } else { error.kind().code() }
+}
+
 fn cell_json(cell: Cell) -> Value {
     let mut json = Vec::new();
     cell.write_json(&mut json);
@@ -124,7 +129,7 @@ fn blocks_json(view: &View) -> Value {
         }
         Block::Tree(cells) => json!({ "Tree": cell_json(cells.get(0)) }),
         Block::Region(title, view) => json!({ "Region": [title, blocks_json(view)] }),
-        Block::Failure(error) => json!({ "Failure": [error.kind().code(), error.sentence()] }),
+        Block::Failure(error) => json!({ "Failure": [kind(error), error.sentence()] }),
         other => json!(other),
     };
     view.blocks.iter().map(block).collect()
@@ -144,7 +149,7 @@ fn text(view: &View) -> String {
     let block = |block: &Block| match block {
         Block::Heading(title) => format!("## {title}\n"),
         Block::Verdict(text) | Block::Text(text) | Block::Hint(text) => format!("{text}\n"),
-        Block::Failure(error) => format!("{}: {error}\n", error.kind().code()),
+        Block::Failure(error) => format!("{}: {error}\n", kind(error)),
         Block::Facts(facts) => facts.iter().map(|(label, value)| format!("{label}: {value}\n")).collect(),
         Block::Table(table) => table_text(table),
         Block::Strips(strips) => {

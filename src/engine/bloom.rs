@@ -1,5 +1,7 @@
 //! Bloom filters.
 
+use std::ops::Range;
+
 use parquet::basic::Type as Physical;
 use parquet::bloom_filter::Sbbf;
 
@@ -13,6 +15,8 @@ use crate::model::InspectError;
 
 pub struct Bloom<'a> {
     filter: Sbbf,
+    /// The bytes of its bit set.
+    pub len: u64,
     _held: Charge<'a>,
 }
 
@@ -37,12 +41,9 @@ impl Bloom<'_> {
 }
 
 impl ParquetFile {
-    /// Reads ahead the filters of these chunks, as far as one batch goes.
-    pub(crate) async fn prefetch_blooms(&self, chunks: impl Iterator<Item = ChunkId>) -> Result<()> {
-        let range = |id| {
-            self.index_range(self.chunk(id).bloom_filter_offset(), self.chunk(id).bloom_filter_length().or(Some(64)))
-        };
-        self.input().prefetch_some(chunks.filter_map(range)).await
+    /// A filter's bytes to read ahead; just its header where the footer gives no length.
+    pub(crate) fn bloom_range(&self, id: ChunkId) -> Option<Range<u64>> {
+        self.index_range(self.chunk(id).bloom_filter_offset(), self.chunk(id).bloom_filter_length().or(Some(64)))
     }
 
     /// The offset of a chunk's bit set and its length, from the filter's own header.
@@ -67,6 +68,6 @@ impl ParquetFile {
     pub(crate) async fn bloom(&self, id: ChunkId) -> Result<Option<Bloom<'_>>> {
         let Some((start, len)) = self.bloom_extent(id).await? else { return Ok(None) };
         let held = self.budget.charge(len)?;
-        Ok(Some(Bloom { filter: Sbbf::new(&self.input().read(start..start + len).await?), _held: held }))
+        Ok(Some(Bloom { filter: Sbbf::new(&self.input().read(start..start + len).await?), len, _held: held }))
     }
 }

@@ -59,7 +59,7 @@ impl Bounds {
 
 /// The writer's name and version, such as `("parquet-mr", [1, 8, 1])`.
 fn writer(created_by: &str) -> Option<(&str, [u32; 3])> {
-    let (name, rest) = created_by.split_once(" version ").unwrap_or((created_by, "0"));
+    let (name, rest) = created_by.split_once(" version ").unwrap_or((created_by.split(" (").next()?, "0"));
     let mut parts = rest.split(|c: char| !c.is_ascii_digit()).map(|part| part.parse().unwrap_or(0));
     Some((name.trim(), [parts.next()?, parts.next().unwrap_or(0), parts.next().unwrap_or(0)]))
 }

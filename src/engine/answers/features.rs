@@ -176,16 +176,18 @@ impl ParquetFile {
 }
 
 fn nesting_features(shape: &Shape, outer: Option<&str>, used: &mut Used) {
-    let members = |members: &'_ [(String, Shape)]| members.iter().map(|(_, member)| member.clone()).collect();
-    let (name, inner): (_, Vec<Shape>) = match &shape.form {
+    fn members(shape: &Shape) -> Vec<&Shape> {
+        if let Form::Struct(fields) = &shape.form { fields.iter().map(|(_, member)| member).collect() } else { Vec::new() }
+    }
+    let (name, inner) = match &shape.form {
         Form::Leaf => return,
         Form::Variant(_) => ("variant", Vec::new()),
-        Form::Struct(fields) => ("struct", members(fields)),
+        Form::Struct(_) => ("struct", members(shape)),
         Form::List { item, is_map: true, .. } => {
             used.push(possible("nested.map_repeated_key"));
-            ("map", if let Form::Struct(pair) = &item.form { members(pair) } else { Vec::new() })
+            ("map", members(item))
         }
-        Form::List { item, .. } => ("list", vec![(**item).clone()]),
+        Form::List { item, .. } => ("list", vec![&**item]),
     };
     used.push(sure(outer.map_or(format!("nested.{name}"), |outer| format!("nested.{outer}_of_{name}"))));
     inner.iter().for_each(|shape| nesting_features(shape, Some(name), used));

@@ -62,15 +62,15 @@ impl ParquetFile {
     /// The stored columns whose path is, or but for case is, another's.
     pub(super) fn collisions(&self) -> HashMap<usize, Collision> {
         let (schema, mut found) = (&self.schema, HashMap::new());
-        let mut seen: HashMap<String, usize> = HashMap::new();
+        let (mut exact, mut folded) = (HashMap::new(), HashMap::new());
         for (index, node) in schema.nodes.iter().enumerate().skip(1) {
             let names = schema.names(index);
-            let first = *seen.entry(names.join(".").to_lowercase()).or_insert(index);
-            let kind = match schema.names(first) {
-                _ if first == index => continue,
-                other if other == names => Collision::Exact,
-                other if other.len() == names.len() => Collision::Case,
-                _ => Collision::Dotted,
+            let alike = *folded.entry(names.join(".").to_lowercase()).or_insert(index);
+            let (first, kind) = match *exact.entry(names).or_insert(index) {
+                same if same != index => (same, Collision::Exact),
+                _ if alike == index => continue,
+                _ if schema.nodes[alike].depth == node.depth => (alike, Collision::Case),
+                _ => (alike, Collision::Dotted),
             };
             for leaf in [node, &schema.nodes[first]].iter().filter_map(|node| node.leaves.clone().next()) {
                 let known = found.entry(leaf).or_insert(kind);
@@ -130,11 +130,9 @@ impl Evidence<'_> {
     fn legacy_calendar(&self) -> Option<Finding> {
         let (file, extras) = (self.file, &self.file.extras);
         let is_spark_2 = extras.value("org.apache.spark.version").is_some_and(|version| version.starts_with(b"2."));
-        let marker = |column: &Profile| {
-            let key =
-                if self.is_int96(column) { "org.apache.spark.legacyINT96" } else { "org.apache.spark.legacyDateTime" };
-            extras.value(key).map(|_| key).or(is_spark_2.then_some("the version of Spark 2"))
-        };
+        let markers = ["org.apache.spark.legacyDateTime", "org.apache.spark.legacyINT96"]
+            .map(|key| extras.value(key).map(|_| key).or(is_spark_2.then_some("the version of Spark 2")));
+        let marker = |column: &Profile| markers[usize::from(self.is_int96(column))];
         let first_safe = |column: &Profile| match file.schema.leaves[column.leaf].kind.annotation {
             Annotation::Date => Some(days_from(1582, 10, 15).into()),
             Annotation::Timestamp { unit, utc: true } => {

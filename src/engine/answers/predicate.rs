@@ -9,6 +9,7 @@ use crate::engine::schema::ValueKind;
 use crate::engine::spell::Spelled;
 use crate::engine::statistics::Bounds;
 use crate::engine::{ParquetFile, Result, literal};
+use crate::model::units::counted;
 use crate::model::{Condition, InspectError, Operator};
 
 /// Why a row group or page can be skipped, or must be read.
@@ -86,7 +87,7 @@ impl<'a> Predicate<'a> {
             return Err(refuse(&format!(
                 "“{}” takes {}",
                 operator.label(),
-                operator.arity().map_or("at least one value".to_owned(), |arity| format!("{arity} values"))
+                operator.arity().map_or("at least one value".to_owned(), |arity| counted(arity as u64, "value"))
             )));
         }
         if column.kind.order().is_none() && !values.is_empty() {

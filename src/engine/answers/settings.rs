@@ -6,7 +6,8 @@ use super::trial::Choice;
 use crate::engine::ParquetFile;
 use crate::model::{Block, View};
 
-const PYTHON: &str = r#"import sys
+const PYTHON: &str = r#"import os
+import sys
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -23,29 +24,32 @@ probe = pa.BufferOutputStream()
 pq.write_table(source.schema_arrow.empty_table(), probe, **options)
 paths = [column.path for column in pq.ParquetFile(pa.BufferReader(probe.getvalue())).schema]
 plan = dict(zip(paths, PLAN, strict=True))
-
-with pq.ParquetWriter(
-    open(TARGET, "xb"),
-    source.schema_arrow,
+options.update(
     use_dictionary=[path for path, (encoding, _) in plan.items() if encoding == "RLE_DICTIONARY"],
     column_encoding={path: encoding for path, (encoding, _) in plan.items() if encoding != "RLE_DICTIONARY"},
     compression={path: codec for path, (_, codec) in plan.items()},
-    **options,
-) as writer:
-    for index in range(source.num_row_groups):
-        group = source.read_row_group(index)
-@CHECK@        writer.write_table(group, row_group_size=max(group.num_rows, 1))
+)
+
+target = open(TARGET, "xb")
+try:
+    with target, pq.ParquetWriter(target, source.schema_arrow, **options) as writer:
+        for index in range(source.num_row_groups):
+            group = source.read_row_group(index)
+@CHECK@            writer.write_table(group, row_group_size=max(group.num_rows, 1))
+except BaseException:
+    os.remove(TARGET)  # It would be a valid file that lacks rows.
+    raise
 "#;
 
-const MICROS_CHECK: &str = r#"        # INT96 becomes microseconds. Stop if that would drop digits.
-        fine = pq.ParquetFile(SOURCE, coerce_int96_timestamp_unit="ns").read_row_group(index)
-        for ours, exact in zip(group.columns, fine.columns):
-            if ours.type != exact.type and not ours.cast(exact.type, safe=False).equals(exact):
-                sys.exit("An INT96 value has nanoseconds, which this rewrite would lose.")
+const MICROS_CHECK: &str = r#"            # INT96 becomes microseconds. Stop if that would drop digits.
+            fine = pq.ParquetFile(SOURCE, coerce_int96_timestamp_unit="ns").read_row_group(index)
+            for ours, exact in zip(group.columns, fine.columns):
+                if ours.type != exact.type and not ours.cast(exact.type, safe=False).equals(exact):
+                    sys.exit("An INT96 value has nanoseconds, which this rewrite would lose.")
 "#;
 
-const NANOS_CHECK: &str = r#"        # INT96 becomes nanoseconds. This cast fails for a year that they cannot hold.
-        pq.ParquetFile(SOURCE, coerce_int96_timestamp_unit="us").read_row_group(index).cast(group.schema)
+const NANOS_CHECK: &str = r#"            # INT96 becomes nanoseconds. This cast fails for a year that they cannot hold.
+            pq.ParquetFile(SOURCE, coerce_int96_timestamp_unit="us").read_row_group(index).cast(group.schema)
 "#;
 
 const RUST: &str = r#"use parquet::basic::{Compression, Encoding};
@@ -85,11 +89,11 @@ impl ParquetFile {
             true => (", coerce_int96_timestamp_unit=\"ns\"", NANOS_CHECK),
             false => (", coerce_int96_timestamp_unit=\"us\"", MICROS_CHECK),
         };
-        let has_index = self.chunks().any(|id| self.chunk(id).offset_index_offset().is_some());
         let flag = |flag| if flag { "True" } else { "False" };
+        // The readers' verdicts on the change are for v1 pages, which not every pyarrow writes by default.
         let options = format!(
-            "write_page_index={}, store_decimal_as_integer={}",
-            flag(has_index),
+            "data_page_version=\"1.0\", write_page_index={}, store_decimal_as_integer={}",
+            flag(self.has_page_index()),
             flag(self.has_integer_decimals())
         );
         let rows = (0..self.groups()).map(|group| self.rows_in(group)).max().unwrap_or(1);

@@ -13,6 +13,8 @@ use crate::model::Format::{Count, Plain, Size};
 use crate::model::units::{bytes, count, counted, percent};
 use crate::model::{Block, Condition, Place, Table, View};
 
+const GROUPS_AT_ONCE: usize = 128;
+
 /// What the statistics permit in one row group.
 pub struct GroupPlan {
     /// One for each predicate.
@@ -68,7 +70,10 @@ impl ParquetFile {
             let Some((bounds, entries)) = index.filter(|(bounds, entries)| bounds.len() == entries.len()) else {
                 continue;
             };
-            pages.extend(entries.into_iter().zip(bounds).map(|(entry, bounds)| {
+            let nulls = self.null_count(chunk(predicate)).unwrap_or(0);
+            pages.extend(entries.into_iter().zip(bounds).map(|(entry, mut bounds)| {
+                // Some writers mark a page as all null when they kept no statistics for it.
+                bounds.is_all_null &= nulls >= length(&entry.rows);
                 let reason = predicate.judge(Some(&bounds), length(&entry.rows));
                 (entry, bounds, reason)
             }));
@@ -78,6 +83,22 @@ impl ParquetFile {
             );
         }
         Ok(plan)
+    }
+
+    /// Reads the filters and indexes of some groups in one batch, where their bounds leave them in question.
+    async fn prefetch_plans(&self, predicates: &[Predicate<'_>], groups: Range<usize>) -> Result<()> {
+        let mut ranges = Vec::new();
+        for group in groups {
+            let chunks = predicates.iter().map(|predicate| (predicate, ChunkId { group, leaf: predicate.leaf }));
+            let rows = self.rows_in(group);
+            if !chunks.clone().any(|(predicate, id)| predicate.judge(self.bounds(id).as_ref(), rows).skips()) {
+                for (predicate, id) in chunks {
+                    let bloom = self.bloom_range(id).filter(|_| predicate.can_use_bloom());
+                    ranges.extend([bloom, self.column_index_range(id), self.offset_index_range(id)]);
+                }
+            }
+        }
+        self.input().prefetch_some(ranges.into_iter().flatten()).await
     }
 
     /// The bytes of all columns that hold `rows`: their pages where an offset index finds them, else their chunks.
@@ -124,6 +145,9 @@ impl ParquetFile {
         let (mut plans, mut rows_left, mut bytes_left) = (Vec::new(), 0, 0u64);
         for group in 0..self.groups() {
             task.progress(group as u64, self.groups() as u64).await;
+            if group % GROUPS_AT_ONCE == 0 {
+                self.prefetch_plans(&predicates, group..self.groups().min(group + GROUPS_AT_ONCE)).await?;
+            }
             let (plan, first) = (self.plan_group(&predicates, group).await?, self.group_rows(group).start);
             let (rows, bytes) =
                 (plan.rows.iter().map(length).sum::<u64>(), self.bytes_to_read(group, &plan.rows).await?);

@@ -1,6 +1,6 @@
 //! How small could the file be? Samples are re-encoded and measured, since rules of thumb fail.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
 use parquet::basic::{CompressionCodec, Encoding, Type as Physical};
@@ -43,10 +43,11 @@ struct Trial {
 }
 
 impl Trial {
-    fn best(&self) -> Option<Choice> {
+    fn best(&self, only: Option<CompressionCodec>) -> Option<Choice> {
         let options = self.estimates.iter().flat_map(|(encoding, sizes)| {
             CODECS.iter().zip(sizes).map(move |(codec, size)| (*encoding, *codec, *size))
         });
+        let options = options.filter(|(_, codec, _)| only.is_none_or(|only| only == *codec));
         let handicapped = |&(encoding, codec, size): &(Encoding, CompressionCodec, f64)| {
             let is_unusual = !matches!(encoding, Encoding::PLAIN | Encoding::RLE_DICTIONARY);
             size * (1.0 + WORTHWHILE * f64::from(u8::from(is_unusual) + u8::from(codec == CompressionCodec::ZSTD)))
@@ -63,7 +64,10 @@ impl ParquetFile {
         if samples.is_empty() {
             return Err(InspectError::Invalid("the file has no rows to try".to_owned()));
         }
-        let (collisions, has_integer_decimals) = (self.collisions(), self.has_integer_decimals());
+        let (has_integer_decimals, has_page_index) = (self.has_integer_decimals(), self.has_page_index());
+        let paths: Vec<_> = self.schema.leaves.iter().map(|leaf| self.schema.names(leaf.node).join(".")).collect();
+        let mut uses: HashMap<&str, usize> = HashMap::new();
+        paths.iter().for_each(|path| *uses.entry(path).or_default() += 1);
         let (mut view, mut choices) = (View::default(), Vec::new());
         let mut all = Table::new(
             "All trials",
@@ -72,7 +76,8 @@ impl ParquetFile {
         let mut failures = Vec::new();
         for (index, leaf) in self.schema.leaves.iter().enumerate() {
             // Writers take settings by path, so columns that share one must share a setting.
-            let encodings = if collisions.contains_key(&index) {
+            let is_shared = uses[paths[index].as_str()] > 1;
+            let encodings = if is_shared {
                 vec![Encoding::PLAIN]
             } else {
                 candidates(&leaf.kind, has_integer_decimals)
@@ -80,12 +85,12 @@ impl ParquetFile {
             let progress = async |sample: usize| {
                 task.progress((index * samples.len() + sample) as u64, (leaves * samples.len()) as u64).await
             };
-            match self.try_column(index, &encodings, &samples, &progress).await {
+            match self.try_column(index, &encodings, has_page_index, &samples, &progress).await {
                 Ok(trial) => {
                     for (encoding, [snappy, zstd]) in &trial.estimates {
                         all.row().cell(&leaf.path).cell(encoding.to_string()).cell(*snappy as u64).cell(*zstd as u64);
                     }
-                    choices.push(trial.best());
+                    choices.push(trial.best(is_shared.then_some(CompressionCodec::ZSTD)));
                 }
                 Err(error) if error.is_read_failure() => return Err(error),
                 Err(error) => {
@@ -149,6 +154,7 @@ impl ParquetFile {
         &self,
         index: usize,
         encodings: &[Encoding],
+        has_page_index: bool,
         samples: &[(usize, Range<u64>, f64)],
         progress: &impl AsyncFn(usize),
     ) -> Result<Trial> {
@@ -173,7 +179,7 @@ impl ParquetFile {
             let known_distinct =
                 if is_complete { self.dictionary_header(id).await?.map(|header| header.values.into()) } else { None };
             let sample =
-                Sample { leaf, kind: &kind, decoded: &decoded, per_group: group_rows / sampled as f64, known_distinct };
+                Sample { leaf, kind: &kind, decoded: &decoded, per_group: group_rows / sampled as f64, known_distinct, has_page_index };
             for (encoding, total) in encodings.iter().zip(&mut totals) {
                 if let Some(sums) = *total {
                     *total = sample
@@ -271,6 +277,10 @@ impl ParquetFile {
         } else {
             view.table(table)
         };
+    }
+
+    pub(super) fn has_page_index(&self) -> bool {
+        self.chunks().any(|id| self.chunk(id).offset_index_offset().is_some())
     }
 
     pub(super) fn has_integer_decimals(&self) -> bool {

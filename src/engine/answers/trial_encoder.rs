@@ -21,6 +21,8 @@ use crate::engine::{Result, guard};
 pub const CODECS: [CompressionCodec; 2] = [CompressionCodec::SNAPPY, CompressionCodec::ZSTD];
 /// A page header without statistics.
 const HEADER_BYTES: f64 = 22.0;
+/// pyarrow leaves longer bounds out.
+const LONGEST_BOUND: usize = 4096;
 /// Above this, pyarrow and arrow-rs abandon a dictionary by default.
 const DICTIONARY_LIMIT: f64 = 1024.0 * 1024.0;
 
@@ -32,6 +34,7 @@ struct Measured {
     data: Sizes,
     dictionary: Sizes,
     raw_dictionary: f64,
+    data_pages: f64,
 }
 
 thread_local!(static SNAPPY: RefCell<snap::raw::Encoder> = RefCell::new(snap::raw::Encoder::new()));
@@ -46,6 +49,7 @@ impl PageWriter for &mut Measured {
         let sums = if is_dictionary { &mut self.dictionary } else { &mut self.data };
         sums.iter_mut().zip(stored).for_each(|(sum, len)| *sum += len as f64 + HEADER_BYTES);
         self.raw_dictionary += if is_dictionary { page.data().len() as f64 } else { 0.0 };
+        self.data_pages += f64::from(!is_dictionary);
         Ok(PageWriteSpec { page_type: page.page_type(), ..PageWriteSpec::new() })
     }
 
@@ -63,6 +67,8 @@ pub struct Sample<'a> {
     pub per_group: f64,
     /// The entries of the dictionary that the chunk has now, if that holds all its values.
     pub known_distinct: Option<f64>,
+    /// Without a page index, the bounds of each page go into its header.
+    pub has_page_index: bool,
 }
 
 impl Sample<'_> {
@@ -76,10 +82,18 @@ impl Sample<'_> {
             (dictionary_growth, index_growth) = (expected / seen, bits(expected) / bits(seen));
         }
         let measured = guard("a sample", || self.encode(encoding))?;
+        let bounds = if self.has_page_index { 0.0 } else { measured.data_pages * self.header_bounds() };
         let size = |codec: usize| {
-            measured.data[codec] * self.per_group * index_growth + measured.dictionary[codec] * dictionary_growth
+            (measured.data[codec] * index_growth + bounds) * self.per_group + measured.dictionary[codec] * dictionary_growth
         };
         Ok((measured.raw_dictionary * dictionary_growth <= DICTIONARY_LIMIT).then(|| [0, 1].map(size)))
+    }
+
+    /// The bytes of one page's statistics. Signed types have their bounds twice, for older readers.
+    fn header_bounds(&self) -> f64 {
+        let lengths = self.decoded.values.iter().map(<[u8]>::len).filter(|len| *len <= LONGEST_BOUND);
+        let field = lengths.map(|len| len + 2).sum::<usize>() as f64 / self.decoded.values.len().max(1) as f64;
+        4.0 + field * if self.kind.sorts_as_signed() { 4.0 } else { 2.0 }
     }
 
     fn encode(&self, encoding: Encoding) -> ArrowResult<Measured> {

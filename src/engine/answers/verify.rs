@@ -116,6 +116,7 @@ impl Verifier<'_> {
         file.check_readable(id)?;
         let offsets = self.record(whole, file.offset_index(id).await)?.flatten();
         let bounds = self.record(whole, file.column_index(id).await)?.flatten();
+        self.index_places(id);
         let mut scanner = Scanner::new(file, id);
         scanner.bloom = self.record(whole, file.bloom(id).await)?.flatten();
         self.blooms += u64::from(scanner.bloom.is_some());
@@ -154,6 +155,22 @@ impl Verifier<'_> {
             self.totals(id, &total);
         }
         Ok(())
+    }
+
+    /// Readers here treat an index that they cannot reach as none, which must not pass for a check.
+    fn index_places(&mut self, id: ChunkId) {
+        let (file, chunk) = (self.file, self.file.chunk(id));
+        for (name, offset, len) in [
+            ("offset", chunk.offset_index_offset(), chunk.offset_index_length()),
+            ("column", chunk.column_index_offset(), chunk.column_index_length()),
+        ] {
+            let Some((start, len)) = offset.zip(len).filter(|_| file.index_range(offset, len).is_none()) else {
+                continue;
+            };
+            let is_inside = start >= 0 && len > 0 && unsigned(start) + unsigned(len.into()) <= file.footer.start;
+            let why = if is_inside { "is over the budget" } else { "is empty or lies outside the file's data" };
+            self.list((id, None), !is_inside, format!("The {name} index {why}."));
+        }
     }
 
     fn page(&mut self, spot: Spot, header: &Header, tally: &Tally, indexed: Option<&Bounds>) {
@@ -276,7 +293,7 @@ impl Verifier<'_> {
         if self.checksums < self.pages {
             view.hint("In a page without a checksum, a changed value goes unseen if it still decodes and lies within the bounds.");
         }
-        view.hint("Not checked: distinct counts, geospatial bounds, untrusted bounds, the inside of Variant and geometry values, and whether the columns of one nested field agree with each other.");
+        view.hint("Not checked: distinct counts, geospatial bounds, untrusted bounds, claims of sort order, the inside of Variant and geometry values, and whether the columns of one nested field agree with each other.");
         view
     }
 }

@@ -1,6 +1,6 @@
 //! Sorts the differences between two footers into meaning, storage and writer noise.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::compare_rows::same_scalar;
 use super::outline::{Change, Outline};
@@ -40,19 +40,19 @@ pub fn compare(files: &[ParquetFile; 2]) -> View {
     noise.note(WHOLE_FILE, "writer", both(&|file| file.created_by().unwrap_or("Not recorded".to_owned())));
     noise.note(WHOLE_FILE, "format version", both(&|file| file.outline.file_metadata().version().to_string()));
     noise.note(WHOLE_FILE, "name of the schema's root", both(&|file| file.schema.nodes[0].name.clone()));
-    for key in files
-        .iter()
-        .flat_map(|file| &file.extras.entries)
-        .map(|entry| text_or_bytes(&entry.key))
-        .collect::<BTreeSet<_>>()
-    {
-        let [a, b] = files.each_ref().map(|file| file.extras.value(&key));
+    let mut entries: BTreeMap<&[u8], [Option<&[u8]>; 2]> = BTreeMap::new();
+    for (side, file) in files.iter().enumerate() {
+        for entry in &file.extras.entries {
+            entries.entry(&entry.key).or_default()[side].get_or_insert(entry.value.as_deref().unwrap_or_default());
+        }
+    }
+    for (key, [a, b]) in entries {
         let describe = |value: Option<&[u8]>, other| {
             value.map_or("absent".to_owned(), |value| counted(value.len() as u64, "byte") + other)
         };
         noise.note(
             WHOLE_FILE,
-            &format!("metadata “{key}”"),
+            &format!("metadata “{}”", text_or_bytes(key)),
             [describe(a, ""), describe(b, if a.is_some() && a != b { ", other content" } else { "" })],
         );
     }

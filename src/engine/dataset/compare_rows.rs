@@ -1,5 +1,6 @@
 //! The same rows of two files, with the cells that differ marked.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use parquet::basic::Type as Physical;
@@ -51,11 +52,10 @@ fn same(files: &[ParquetFile; 2], shapes: [&Shape; 2], [a, b]: [Cell; 2]) -> boo
                 && a.items().zip(b.items()).all(|(a, b)| same(files, [first, second], [a, b]))
         }
         (Form::Struct(first), Form::Struct(second)) if a.kind() == Kind::Object && first.len() == second.len() => {
+            let theirs: HashMap<_, _> =
+                second.iter().zip(b.entries()).map(|((name, shape), (_, b))| (name, (shape, b))).collect();
             first.iter().zip(a.entries()).all(|((name, shape), (_, a))| {
-                second
-                    .iter()
-                    .zip(b.entries())
-                    .any(|((other, theirs), (_, b))| name == other && same(files, [shape, theirs], [a, b]))
+                theirs.get(name).is_some_and(|&(other, b)| same(files, [shape, other], [a, b]))
             })
         }
         _ => a == b,
@@ -66,10 +66,13 @@ fn same(files: &[ParquetFile; 2], shapes: [&Shape; 2], [a, b]: [Cell; 2]) -> boo
 fn shared_columns(files: &[ParquetFile; 2]) -> Vec<[FieldId; 2]> {
     let [first, second] =
         files.each_ref().map(|file| file.schema.fields.iter().enumerate().filter(|(_, field)| field.route.is_empty()));
-    let named = |name: &str| second.clone().find(|(_, field)| field.name == name);
-    let alike = |name: &str| second.clone().find(|(_, field)| field.name.to_lowercase() == name.to_lowercase());
-    let pairs =
-        first.filter_map(|(id, field)| Some([id, named(&field.name).or_else(|| alike(&field.name))?.0].map(FieldId)));
+    let mut unpaired: HashMap<_, _> = second.clone().map(|(id, field)| (field.name.as_str(), id)).collect();
+    let exact: Vec<_> = first.clone().map(|(_, field)| unpaired.remove(field.name.as_str())).collect();
+    let rest = second.rev().filter(|(_, field)| unpaired.contains_key(field.name.as_str()));
+    let mut folded: HashMap<_, _> = rest.map(|(id, field)| (field.name.to_lowercase(), id)).collect();
+    let pairs = first.zip(exact).filter_map(|((id, field), exact)| {
+        Some([id, exact.or_else(|| folded.remove(&field.name.to_lowercase()))?].map(FieldId))
+    });
     pairs.take(MOST_COLUMNS + 1).collect()
 }
 

@@ -1,5 +1,6 @@
 //! Hive partitions, read from folder names such as `day=2027-01-01`.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use percent_encoding::percent_decode_str;
@@ -11,6 +12,8 @@ use crate::model::units::{bytes, counted};
 use crate::model::{Block, Curve, Table, View, unique_names};
 
 const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
+/// Any folder name with an equals sign looks like a key, so there could be one for each file.
+const MOST_KEYS: usize = 32;
 
 /// Keys and values, outermost first.
 type Partition = Vec<(String, Option<String>)>;
@@ -23,21 +26,31 @@ fn partition_of(path: &str) -> Partition {
 }
 
 impl Dataset {
+    /// The keys that the most files have, outermost first.
+    fn partition_keys(&self) -> Vec<String> {
+        let mut found: BTreeMap<String, (Reverse<u64>, usize)> = BTreeMap::new();
+        for (depth, (key, _)) in self.readable().flat_map(|(part, _)| partition_of(&part.path).into_iter().enumerate()) {
+            found.entry(key).or_insert((Reverse(0), depth)).0.0 += 1;
+        }
+        let mut keys: Vec<_> = found.into_iter().collect();
+        keys.sort_by_key(|(_, rank)| *rank);
+        keys.truncate(MOST_KEYS);
+        keys.sort_by_key(|(_, (_, depth))| *depth);
+        keys.into_iter().map(|(key, _)| key).collect()
+    }
+
     pub(super) fn partitions_view(&self) -> Option<View> {
+        let keys = self.partition_keys();
         let mut totals: BTreeMap<Partition, [u64; 3]> = BTreeMap::new();
         for (part, facts) in self.readable() {
-            let [files, rows, size] = totals.entry(partition_of(&part.path)).or_default();
+            let mut partition = partition_of(&part.path);
+            partition.retain(|(key, _)| keys.contains(key));
+            let [files, rows, size] = totals.entry(partition).or_default();
             (*files, *rows, *size) = (*files + 1, rows.saturating_add(facts.rows), *size + part.size);
-        }
-        let mut keys: Vec<&str> = Vec::new();
-        for (key, _) in totals.keys().flatten() {
-            if !keys.contains(&key.as_str()) {
-                keys.push(key);
-            }
         }
         keys.first()?;
         let figures = [("Files", Count), ("Rows", Count), ("Bytes", Size), ("Share of bytes", Share)];
-        let headers = unique_names(figures.iter().map(|(header, _)| *header).chain(keys.iter().copied()));
+        let headers = unique_names(figures.iter().map(|(header, _)| *header).chain(keys.iter().map(String::as_str)));
         let columns: Vec<_> = headers[figures.len()..].iter().map(|key| (key.as_str(), Data)).chain(figures).collect();
         let (mut table, all) = (Table::new("Partitions", &columns), totals.values().map(|[.., size]| size).sum());
         for (partition, [files, rows, size]) in &totals {

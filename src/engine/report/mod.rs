@@ -3,6 +3,7 @@
 mod records;
 mod writer;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use writer::{Object, Records};
@@ -76,12 +77,9 @@ impl ParquetFile {
     }
 
     fn describe(&self, document: &mut Object, rows: &Table, status: &str, omit_values: bool) {
-        let holds_all_columns = self
-            .schema
-            .fields
-            .iter()
-            .filter(|field| field.route.is_empty())
-            .all(|field| rows.column(&field.name).is_some_and(|column| column.failure.is_none()));
+        let included: HashSet<_> = rows.readable().map(|column| &column.name).collect();
+        let mut columns = self.schema.fields.iter().filter(|field| field.route.is_empty());
+        let holds_all_columns = columns.all(|field| included.contains(&field.name));
         let completeness = match rows.rows as u64 {
             0 if self.rows() > 0 || rows.columns.is_empty() => "structure",
             included if included == self.rows() && holds_all_columns => "full",

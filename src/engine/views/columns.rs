@@ -156,20 +156,28 @@ impl ParquetFile {
         let value = literal::parse(kind, typed).map_err(InspectError::Invalid)?;
         let mut table =
             Table::new("Bloom filter answers", &[("Row group", Count), ("Answer", Plain), ("Filter size", Size)]);
-        let mut tally = [("absent", 0), ("may be present", 0), ("no filter", 0)];
-        self.prefetch_blooms(self.chunks_of(leaf)).await?;
+        let (mut tally, mut failure) = ([("absent", 0), ("may be present", 0), ("no filter", 0)], None);
+        self.input().prefetch_some(self.chunks_of(leaf).filter_map(|id| self.bloom_range(id))).await?;
         for id in self.chunks_of(leaf) {
             task.progress(id.group as u64, self.groups() as u64).await;
-            let answer = &mut tally[self.bloom(id).await?.map_or(2, |bloom| bloom.may_hold(kind, &value).into())];
+            let bloom = match self.bloom(id).await {
+                // One bad filter must not hide what the others say.
+                Err(error) if !error.is_read_failure() => {
+                    failure.get_or_insert(Block::Failure(error));
+                    None
+                }
+                bloom => bloom?,
+            };
+            let size = bloom.as_ref().map(|bloom| bloom.len);
+            let answer = &mut tally[bloom.map_or(2, |bloom| bloom.may_hold(kind, &value).into())];
             answer.1 += 1;
-            let size = self.bloom_extent(id).await?.map(|(_, len)| len);
             table.row().cell(id.group).cell(answer.0).cell(size).link(Place::Chunk { group: id.group, leaf });
         }
         let answers = tally
             .iter()
             .filter(|(_, groups)| *groups > 0)
             .map(|(answer, groups)| format!("{answer} in {}", units::counted(*groups, "group")));
-        let mut view = View::default();
+        let mut view = View { blocks: failure.into_iter().collect() };
         view.verdict(format!("{}: {}.", crate::engine::spell::Spelled(kind, &value).brief(), join(answers)))
             .table(table);
         Ok(view)
