@@ -1,5 +1,7 @@
 """Checks that every corpus file gets: its report, its views, its pages and Verify."""
 
+# mypy: disable-error-code="import-untyped,import-not-found"
+
 import json
 from collections import Counter
 from collections.abc import Iterator
@@ -11,7 +13,8 @@ from driver import Check, Engine, expect
 from footers import check_chunks, duckdb_chunks
 from jsonschema import Draft202012Validator
 
-SCHEMA = Draft202012Validator(json.loads((Path(__file__).parent.parent / "docs/report.schema.json").read_text()))
+SCHEMA = json.loads((Path(__file__).parent.parent / "docs/report.schema.json").read_text())
+VALIDATOR = Draft202012Validator(SCHEMA)
 COUNT_NAMES = {"column": "leaf_column", "row": "row_record"}
 WHOLE_FILE = ["Findings", "Schema", "RowGroups", "Metadata", "Distribution", "Columns", "LayoutTotals", "Footer"]
 # Files that Verify must fault, with words from the fault.
@@ -28,14 +31,18 @@ FAULTY = {
 # Its footer has a list in field 15 of ColumnMetaData, where the format has an integer. DuckDB skips the field.
 REFUSED = {"dict-page-offset-zero.parquet"}
 # Files with pages that are encrypted or over the budget.
-UNCHECKABLE = {"encrypt_columns_plaintext_footer.parquet.encrypted", "large_string_map.brotli.parquet", "page_over_budget.parquet"}
+UNCHECKABLE = {
+    "encrypt_columns_plaintext_footer.parquet.encrypted",
+    "large_string_map.brotli.parquet",
+    "page_over_budget.parquet",
+}
 
 
 def check_report(report: dict[str, Any]) -> None:
-    SCHEMA.validate(report)
+    VALIDATOR.validate(report)
     document, records = report["document"], report["content"]
     counts = Counter(record["type"] for record in records)
-    for kind in SCHEMA.schema["$defs"]["record_type"]["enum"]:  # type: ignore[index]
+    for kind in SCHEMA["$defs"]["record_type"]["enum"]:
         expect(document[f"{COUNT_NAMES.get(kind, kind)}_count"], counts[kind], f"count of {kind}")
     expect([record["order"] for record in records], list(range(1, document["record_count"] + 1)), "order")
     expect(document["is_partial"], document["completeness"] != "full", "is_partial")

@@ -1,5 +1,7 @@
 """Checks on files made here: reader verdicts, the size trial's settings, and compare."""
 
+# mypy: disable-error-code="import-untyped,import-not-found"
+
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -18,6 +20,7 @@ sys.path.append(str(Path(__file__).parent.parent / "readers"))
 import measure
 
 ROWS = 3000
+MAYBE = {"may change type": "changes type", "may change values": "changes values", "may refuse": "refuses"}
 Case = tuple[pa.Table, dict[str, Any]]  # Values, and writer options.
 
 
@@ -70,9 +73,6 @@ def check_verdicts(engine: Engine, path: Path, table: pa.Table, options: dict[st
         expect(real in allowed, True, f"{name} really {real} ({detail}), but the verdict is {rows[name]}")
 
 
-MAYBE = {"may change type": "changes type", "may change values": "changes values", "may refuse": "refuses"}
-
-
 def rewritten_files() -> dict[str, Case]:
     names = ["a.b", 'say "x"', "back\\", "new\nline", "größe 🙂", "@PLAN@", "", "#", "a b", "list", "'''"]
     ids = pa.array(range(ROWS))
@@ -85,19 +85,23 @@ def rewritten_files() -> dict[str, Case]:
         "map": column(lambda n: [(f"k{n}", n / 3)], pa.map_(pa.string(), pa.float64())),
         "nothing": pa.nulls(ROWS),
     })  # fmt: skip
+    shared = pa.table([ids, column(str), column(float), column(lambda n: {"b": n})], ["x", "x", "a.b", "a"])
+    hinted = pa.table({
+        "kind": column("kind {}".format).dictionary_encode(), "wait": ids.cast("duration[s]"),
+        "half": column(lambda n: n / 4).cast("float16"), "at": ids.cast("timestamp[s]"),
+    })  # fmt: skip
     int96 = {"use_deprecated_int96_timestamps": True, "store_schema": False}
     return {
         "ordinary": (ordinary(), {"row_group_size": 1000, "write_page_index": True}),
         "awkward_names": (ordinary().rename_columns(names), {}),
-        "shared_paths": (pa.table([ids, column(str), column(float), column(lambda n: {"b": n})], ["x", "x", "a.b", "a"]), {}),
+        "shared_paths": (shared, {}),
         "nested": (nested, {}),
         "old_list_names": (nested, {"use_compliant_nested_type": False}),
         "decimals": (decimals, {}),
         "integer_decimals": (decimals, {"store_decimal_as_integer": True}),
         "int96_nanos": (pa.table({"at": column(lambda n: 10**18 + n, pa.timestamp("ns"))}), int96),
         "int96_far": (pa.table({"at": column(lambda n: 25 * 10**16 + n, pa.timestamp("us"))}), int96),
-        "arrow_types": (pa.table({"kind": column(lambda n: str(n % 5)).dictionary_encode(), "wait": ids.cast("duration[s]"),
-                                  "half": column(lambda n: n / 4).cast("float16"), "at": ids.cast("timestamp[s]")}), {}),
+        "arrow_types": (hinted, {}),
     }  # fmt: skip
 
 

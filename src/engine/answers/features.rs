@@ -1,6 +1,6 @@
 //! The features that a file really uses, by their names in `readers/verdicts.json`.
 
-use parquet::basic::{CompressionCodec, Encoding, Type as Physical};
+use parquet::basic::{CompressionCodec, Encoding, Repetition, Type as Physical};
 
 use super::meaning::Collision;
 use crate::engine::ParquetFile;
@@ -51,7 +51,9 @@ impl ParquetFile {
             features.extend(used.into_iter().map(|(name, certainty)| Feature { name, certainty, leaf }))
         };
         add(None, (self.rows() == 0).then(|| sure("zero_rows")).into_iter().collect());
-        let collisions = self.collisions();
+        let (collisions, categoricals) = (self.collisions(), self.categorical_leaves());
+        add(None, categoricals.is_err().then(|| possible("arrow_hint.malformed")).into_iter().collect());
+        let categoricals = categoricals.unwrap_or_default();
         for profile in profiles {
             let name = collisions.get(&profile.leaf).map(|collision| match collision {
                 Collision::Exact => sure("names.duplicate"),
@@ -62,7 +64,12 @@ impl ParquetFile {
                 .chunks_of(profile.leaf)
                 .any(|id| self.obstacle(id).is_some())
                 .then(|| sure("encrypted, external or LZO chunks"));
+            let is_categorical = categoricals.contains(&profile.leaf);
+            let categorical = profile.pages.encodings().into_iter().filter(|encoding| {
+                is_categorical && matches!(encoding, Encoding::DELTA_BYTE_ARRAY | Encoding::DELTA_LENGTH_BYTE_ARRAY)
+            });
             let used = [
+                categorical.map(|encoding| sure(format!("arrow_hint.dictionary.{encoding}").to_lowercase())).collect(),
                 self.storage_features(profile),
                 self.type_features(profile.leaf),
                 name.into_iter().chain(obstacle).collect(),
@@ -77,7 +84,7 @@ impl ParquetFile {
                 .clone()
                 .flat_map(|leaf| self.schema.lineage(self.schema.leaves[leaf].node))
                 .any(|node| self.is_legacy_repetition(node));
-            used.extend(is_legacy.then(|| sure("legacy list layout")));
+            used.extend(is_legacy.then(|| sure("nonstandard list or map layout")));
             add(Some(shape.leaves.start), used);
         }
         features
@@ -88,10 +95,13 @@ impl ParquetFile {
         let node = &self.schema.nodes[node];
         let is_standard = match self.schema.nodes[node.parent.unwrap_or(0)].annotation {
             Annotation::List => node.name == "list" && node.children.len() == 1,
-            Annotation::Map => node.children.len() == 2,
+            Annotation::Map => match node.children[..] {
+                [key, _] => self.schema.nodes[key].repetition == Repetition::REQUIRED,
+                _ => false,
+            },
             _ => false,
         };
-        node.repetition == parquet::basic::Repetition::REPEATED && !is_standard
+        node.repetition == Repetition::REPEATED && !is_standard
     }
 
     fn storage_features(&self, profile: &Profile) -> Used {
@@ -177,7 +187,11 @@ impl ParquetFile {
 
 fn nesting_features(shape: &Shape, outer: Option<&str>, used: &mut Used) {
     fn members(shape: &Shape) -> Vec<&Shape> {
-        if let Form::Struct(fields) = &shape.form { fields.iter().map(|(_, member)| member).collect() } else { Vec::new() }
+        if let Form::Struct(fields) = &shape.form {
+            fields.iter().map(|(_, member)| member).collect()
+        } else {
+            Vec::new()
+        }
     }
     let (name, inner) = match &shape.form {
         Form::Leaf => return,

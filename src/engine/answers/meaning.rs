@@ -129,9 +129,14 @@ impl Evidence<'_> {
 
     fn legacy_calendar(&self) -> Option<Finding> {
         let (file, extras) = (self.file, &self.file.extras);
-        let is_spark_2 = extras.value("org.apache.spark.version").is_some_and(|version| version.starts_with(b"2."));
-        let markers = ["org.apache.spark.legacyDateTime", "org.apache.spark.legacyINT96"]
-            .map(|key| extras.value(key).map(|_| key).or(is_spark_2.then_some("the version of Spark 2")));
+        // Spark rebased without a marker before 3.0, and INT96 before 3.1.
+        let version = extras.value("org.apache.spark.version");
+        let markers = [("org.apache.spark.legacyDateTime", "3.0"), ("org.apache.spark.legacyINT96", "3.1")].map(
+            |(key, fixed)| {
+                let is_old = version.is_some_and(|version| version < fixed.as_bytes());
+                extras.value(key).map(|_| key).or(is_old.then_some("the version of a Spark that always used it"))
+            },
+        );
         let marker = |column: &Profile| markers[usize::from(self.is_int96(column))];
         let first_safe = |column: &Profile| match file.schema.leaves[column.leaf].kind.annotation {
             Annotation::Date => Some(days_from(1582, 10, 15).into()),

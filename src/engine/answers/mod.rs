@@ -2,6 +2,7 @@
 
 mod features;
 mod findings;
+mod hint;
 mod meaning;
 mod predicate;
 mod readers;
@@ -13,3 +14,5 @@ mod tags;
 mod trial;
 mod trial_encoder;
 mod verify;
+
+pub use hint::{HINT_KEY, decode_hint};

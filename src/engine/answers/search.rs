@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::predicate::Predicate;
+use super::skipping::GROUPS_AT_ONCE;
 use crate::engine::file::{ChunkId, ParquetFile};
 use crate::engine::source::length;
 use crate::engine::{Result, Task};
@@ -14,8 +15,15 @@ impl ParquetFile {
     /// The first row from `from` on that meets all conditions.
     pub async fn find_row(&self, conditions: &[Condition], from: u64, task: &dyn Task) -> Result<Option<u64>> {
         let (predicates, mut batch) = (self.predicates(conditions)?, 4096);
-        for (group, wanted) in self.groups_of(from.min(self.rows())..self.rows()) {
+        let mut prefetched = 0;
+        for (searched, (group, wanted)) in self.groups_of(from.min(self.rows())..self.rows()).enumerate() {
             let first = self.group_rows(group).start;
+            // The match is often near, so the read-ahead grows with the search.
+            if group >= prefetched {
+                task.progress(first.saturating_sub(from), self.rows() - from).await;
+                prefetched = self.groups().min(group + searched.clamp(1, GROUPS_AT_ONCE));
+                self.prefetch_plans(&predicates, group..prefetched).await?;
+            }
             for rows in self.plan_group(&predicates, group).await?.rows {
                 let mut next = rows.start.max(wanted.start);
                 while next < rows.end {

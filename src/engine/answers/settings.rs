@@ -4,6 +4,8 @@ use parquet::basic::{CompressionCodec, Encoding, Type as Physical};
 
 use super::trial::Choice;
 use crate::engine::ParquetFile;
+use crate::engine::profile::join;
+use crate::engine::schema::Annotation;
 use crate::model::{Block, View};
 
 const PYTHON: &str = r#"import os
@@ -17,7 +19,7 @@ SOURCE, TARGET = sys.argv[1:3] or ("input.parquet", "smaller.parquet")
 PLAN = [
 @PLAN@]
 
-source = pq.ParquetFile(SOURCE@READ@)
+source = pq.ParquetFile(SOURCE, page_checksum_verification=True@READ@)
 options = dict(@OPTIONS@)
 # Ask pyarrow what it calls each column, since it renames the inside of lists.
 probe = pa.BufferOutputStream()
@@ -115,6 +117,14 @@ impl ParquetFile {
         view.hint("Run the script as: python rewrite.py SOURCE TARGET. It never overwrites a file.");
         if has_int96 {
             view.hint("INT96 columns become INT64 timestamps without a time zone.");
+        }
+        let fragile = self.schema.nodes.iter().enumerate().filter(|(_, node)| {
+            use Annotation::*;
+            matches!(node.annotation, Variant | Geometry(_) | Geography(_) | Enum | Bson | Interval | Unrecognized(_))
+        });
+        let fragile = join(fragile.map(|(node, _)| self.schema.names(node).join(".")));
+        if !fragile.is_empty() {
+            view.hint(format!("pyarrow may drop the logical type of these, and keep only their bytes: {fragile}."));
         }
     }
 }

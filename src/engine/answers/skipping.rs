@@ -13,7 +13,7 @@ use crate::model::Format::{Count, Plain, Size};
 use crate::model::units::{bytes, count, counted, percent};
 use crate::model::{Block, Condition, Place, Table, View};
 
-const GROUPS_AT_ONCE: usize = 128;
+pub const GROUPS_AT_ONCE: usize = 128;
 
 /// What the statistics permit in one row group.
 pub struct GroupPlan {
@@ -86,7 +86,7 @@ impl ParquetFile {
     }
 
     /// Reads the filters and indexes of some groups in one batch, where their bounds leave them in question.
-    async fn prefetch_plans(&self, predicates: &[Predicate<'_>], groups: Range<usize>) -> Result<()> {
+    pub(super) async fn prefetch_plans(&self, predicates: &[Predicate<'_>], groups: Range<usize>) -> Result<()> {
         let mut ranges = Vec::new();
         for group in groups {
             let chunks = predicates.iter().map(|predicate| (predicate, ChunkId { group, leaf: predicate.leaf }));
@@ -246,6 +246,7 @@ impl ParquetFile {
             is_scattered.then(|| format!("The data is not clustered by “{path}”: the statistics are there, but the ranges overlap. Sort by it before writing.")),
             (is_scattered && lacks_bloom).then(|| "A bloom filter would let a lookup of rare values skip without sorting.".to_owned()),
             (self.groups() == 1 && !kept.is_empty()).then(|| "The file is one row group, so only pages can be skipped.".to_owned()),
+            kept.is_empty().then(|| "No row meets the conditions, and the file shows that without its data being read.".to_owned()),
             lacks_index.then(|| "There is no page index, so a group is read whole or not at all.".to_owned()),
         ];
         let advice = advice.into_iter().flatten().reduce(|all, next| all + " " + &next);

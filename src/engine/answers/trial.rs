@@ -73,12 +73,15 @@ impl ParquetFile {
             "All trials",
             &[("Column", Plain), ("Encoding", Plain), ("With Snappy", Size), ("With Zstandard", Size)],
         );
-        let mut failures = Vec::new();
+        let (mut failures, categoricals) = (Vec::new(), self.categorical_leaves().unwrap_or_default());
         for (index, leaf) in self.schema.leaves.iter().enumerate() {
             // Writers take settings by path, so columns that share one must share a setting.
             let is_shared = uses[paths[index].as_str()] > 1;
             let encodings = if is_shared {
                 vec![Encoding::PLAIN]
+            } else if categoricals.contains(&index) && leaf.kind.is_bytes() {
+                // pyarrow writes these with any encoding, but cannot read the others back.
+                vec![Encoding::PLAIN, Encoding::RLE_DICTIONARY]
             } else {
                 candidates(&leaf.kind, has_integer_decimals)
             };
@@ -94,13 +97,16 @@ impl ParquetFile {
                 }
                 Err(error) if error.is_read_failure() => return Err(error),
                 Err(error) => {
-                    failures.push(Block::Failure(error));
+                    failures.push(error);
                     choices.push(None);
                 }
             }
         }
+        if let Some(error) = failures.first().filter(|_| failures.len() == leaves) {
+            return Err(error.clone());
+        }
         self.add_estimates(&choices, samples.iter().map(|(_, rows, _)| length(rows)).sum(), &mut view);
-        view.blocks.extend(failures.into_iter().take(5));
+        view.blocks.extend(failures.into_iter().take(5).map(Block::Failure));
         self.add_broken_readers(&choices, &mut view);
         self.add_settings(&choices, &mut view);
         view.heading("Every trial").table(all);
@@ -178,8 +184,14 @@ impl ParquetFile {
                 self.page_counts(id).is_some_and(|pages| pages.uses_dictionary() && !pages.abandons_dictionary());
             let known_distinct =
                 if is_complete { self.dictionary_header(id).await?.map(|header| header.values.into()) } else { None };
-            let sample =
-                Sample { leaf, kind: &kind, decoded: &decoded, per_group: group_rows / sampled as f64, known_distinct, has_page_index };
+            let sample = Sample {
+                leaf,
+                kind: &kind,
+                decoded: &decoded,
+                per_group: group_rows / sampled as f64,
+                known_distinct,
+                has_page_index,
+            };
             for (encoding, total) in encodings.iter().zip(&mut totals) {
                 if let Some(sums) = *total {
                     *total = sample
@@ -232,6 +244,12 @@ impl ParquetFile {
                 bytes(now)
             ),
         });
+        if let untried @ 1.. = choices.iter().filter(|choice| choice.is_none()).count() {
+            view.text(format!(
+                "It keeps the present size of {} that could not be tried.",
+                counted(untried as u64, "column")
+            ));
+        }
         view.facts([("Present size", counted(now, "byte")), ("Estimated size", counted(then, "byte"))]).table(table);
         view.hint(format!(
             "This is an estimate from {}, with Zstandard at level 1, and the row order and row groups as they are.",

@@ -84,7 +84,8 @@ impl Sample<'_> {
         let measured = guard("a sample", || self.encode(encoding))?;
         let bounds = if self.has_page_index { 0.0 } else { measured.data_pages * self.header_bounds() };
         let size = |codec: usize| {
-            (measured.data[codec] * index_growth + bounds) * self.per_group + measured.dictionary[codec] * dictionary_growth
+            (measured.data[codec] * index_growth + bounds) * self.per_group
+                + measured.dictionary[codec] * dictionary_growth
         };
         Ok((measured.raw_dictionary * dictionary_growth <= DICTIONARY_LIMIT).then(|| [0, 1].map(size)))
     }

@@ -14,6 +14,7 @@ use crate::model::{ErrorKind, InspectError, Place, Table, View};
 
 /// Faults beyond these are counted, so that memory stays flat.
 const LISTED: usize = 1000;
+const AHEAD: u64 = 1 << 20;
 
 struct Verifier<'a> {
     file: &'a ParquetFile,
@@ -114,6 +115,11 @@ impl Verifier<'_> {
         let (file, whole) = (self.file, (id, None));
         let leaf = &file.schema.leaves[id.leaf];
         file.check_readable(id)?;
+        // Small chunks lie side by side, and so do indexes, so one read serves many.
+        let parts = [Some(file.chunk_range(id)), file.offset_index_range(id), file.column_index_range(id)];
+        let unread =
+            parts.into_iter().flatten().filter(|part| !part.is_empty() && file.input().held(part.start).is_empty());
+        file.input().prefetch(unread.map(|part| part.start..part.start + AHEAD).collect::<Vec<_>>()).await?;
         let offsets = self.record(whole, file.offset_index(id).await)?.flatten();
         let bounds = self.record(whole, file.column_index(id).await)?.flatten();
         self.index_places(id);
@@ -121,10 +127,6 @@ impl Verifier<'_> {
         scanner.bloom = self.record(whole, file.bloom(id).await)?.flatten();
         self.blooms += u64::from(scanner.bloom.is_some());
         self.indexes += u64::from(offsets.is_some()) + u64::from(bounds.is_some());
-        if !scanner.walker.rest.is_empty() && file.input().held(scanner.walker.rest.start).is_empty() {
-            // Small chunks lie side by side, so one read serves many.
-            file.input().prefetch([scanner.walker.rest.start..scanner.walker.rest.start + (1 << 20)]).await?;
-        }
 
         let (mut total, mut is_complete) = (Tally::new(leaf), true);
         while let Some(header) = scanner.walker.next(file).await? {

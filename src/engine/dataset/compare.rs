@@ -5,14 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::compare_rows::same_scalar;
 use super::outline::{Change, Outline};
 use crate::engine::ParquetFile;
+use crate::engine::order::Order;
 use crate::engine::profile::join;
 use crate::engine::spell::{Spelled, text_or_bytes};
 use crate::model::Format::Plain;
 use crate::model::units::{count, counted};
 use crate::model::{Block, Table, View};
 
-/// Writers truncate bounds at this length or more, so a shorter one is a real value.
-const NEVER_TRUNCATED: usize = 16;
 const WHOLE_FILE: &str = "(file)";
 
 struct Differences(Table);
@@ -110,16 +109,25 @@ fn compare_values(path: &str, sides: [Side; 2], meaning: &mut Differences, noise
         });
         if !same_scalar([cells[0].get(0), cells[1].get(0)], values.map(|value| value.0)) && !values.iter().all(is_zero)
         {
-            let is_exact =
-                (a.exact[end] || first.len() < NEVER_TRUNCATED) && (b.exact[end] || second.len() < NEVER_TRUNCATED);
+            let may_be_cut = leaves.iter().all(|leaf| leaf.kind.order() == Some(Order::Bytes))
+                && (!a.exact[end] && is_cut_from(first, second, end == 1)
+                    || !b.exact[end] && is_cut_from(second, first, end == 1));
             let [first, second] = cells.each_ref().map(|cells| cells.get(0).brief(300));
-            let (list, name) = if is_exact {
+            let (list, name) = if !may_be_cut {
                 (&mut *meaning, name.to_owned())
             } else {
                 (&mut *noise, format!("{name}, which may be truncated"))
             };
             list.0.row().cell(path).cell(name).cell(first).cell(second);
         }
+    }
+}
+
+/// Whether truncating `whole` could give `bound`. A maximum is then raised by one, so that it stays a bound.
+fn is_cut_from(bound: &[u8], whole: &[u8], is_maximum: bool) -> bool {
+    match bound.iter().zip(whole).find(|(cut, real)| cut != real) {
+        Some((cut, real)) => is_maximum && bound.len() <= whole.len() && real.checked_add(1) == Some(*cut),
+        None => !is_maximum && bound.len() < whole.len(),
     }
 }
 

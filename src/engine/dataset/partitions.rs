@@ -29,7 +29,8 @@ impl Dataset {
     /// The keys that the most files have, outermost first.
     fn partition_keys(&self) -> Vec<String> {
         let mut found: BTreeMap<String, (Reverse<u64>, usize)> = BTreeMap::new();
-        for (depth, (key, _)) in self.readable().flat_map(|(part, _)| partition_of(&part.path).into_iter().enumerate()) {
+        for (depth, (key, _)) in self.readable().flat_map(|(part, _)| partition_of(&part.path).into_iter().enumerate())
+        {
             found.entry(key).or_insert((Reverse(0), depth)).0.0 += 1;
         }
         let mut keys: Vec<_> = found.into_iter().collect();

@@ -1,13 +1,13 @@
 //! Who wrote the file, and its key/value entries.
 
 use arrow_schema::{DataType, Field};
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::value::RawValue;
 
 use super::NOT_RECORDED;
+use crate::engine::answers::{HINT_KEY, decode_hint};
 use crate::engine::schema::MAX_NESTING;
 use crate::engine::spell::text_or_bytes;
-use crate::engine::{ParquetFile, Result, guard};
+use crate::engine::{ParquetFile, Result};
 use crate::model::Format::{Bound, Count, Plain};
 use crate::model::{Block, Cells, InspectError, Kind, Place, Table, View, units};
 
@@ -61,7 +61,7 @@ impl ParquetFile {
             view.text(NOT_RECORDED);
             return Ok(view);
         };
-        if entry.key == b"ARROW:schema" {
+        if entry.key == HINT_KEY.as_bytes() {
             match arrow_schema(value) {
                 Ok(table) => view.table(table),
                 Err(error) => view.push(Block::Failure(error)),
@@ -79,8 +79,7 @@ impl ParquetFile {
 }
 
 fn arrow_schema(encoded: &[u8]) -> Result<Table> {
-    let message = guard("ARROW:schema", || BASE64_STANDARD.decode(encoded))?;
-    let schema = guard("ARROW:schema", || arrow_ipc::convert::try_schema_from_ipc_buffer(&message))?;
+    let schema = decode_hint(encoded)?;
     let mut table = Table::new(
         "Arrow schema",
         &[("Field", Plain), ("Arrow type", Plain), ("Nullable", Plain), ("Metadata", Plain)],
