@@ -1,0 +1,157 @@
+//! Makes files with arrow-rs, alters their footers, and reads views as text.
+
+use std::sync::Arc;
+
+use arrow_array::{Array, ArrayRef, Int64Array, RecordBatch, StringArray};
+use bytes::Bytes;
+use futures::executor::block_on;
+use parquet::arrow::ArrowWriter;
+use parquet::basic::Compression;
+use parquet::data_type::{Int96, Int96Type};
+use parquet::file::metadata::{ColumnChunkMetaDataBuilder, KeyValue, ParquetMetaDataReader, ParquetMetaDataWriter};
+use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::parser::parse_message_type;
+use parquet_inspector::engine::{Collector, ParquetFile, Session, Source};
+use parquet_inspector::model::{Block, Condition, DEFAULT_BUDGET, InspectError, Operator, Query, Reply, Request, View};
+
+pub fn array(values: impl Array + 'static) -> ArrayRef {
+    Arc::new(values)
+}
+
+pub fn integers(values: impl IntoIterator<Item = i64>) -> ArrayRef {
+    array(Int64Array::from_iter_values(values))
+}
+
+pub fn texts(values: impl IntoIterator<Item = impl AsRef<str>>) -> ArrayRef {
+    array(values.into_iter().map(Some).collect::<StringArray>())
+}
+
+pub fn noise(rows: usize) -> ArrayRef {
+    let mut random = fastrand::Rng::with_seed(1);
+    integers((0..rows).map(|_| random.i64(..)))
+}
+
+/// Snappy, dictionaries and a page index.
+pub fn usual() -> WriterPropertiesBuilder {
+    WriterProperties::builder().set_compression(Compression::SNAPPY)
+}
+
+pub fn plain() -> WriterPropertiesBuilder {
+    WriterProperties::builder().set_dictionary_enabled(false)
+}
+
+pub fn in_groups_of(rows: usize) -> WriterPropertiesBuilder {
+    usual().set_max_row_group_row_count(Some(rows))
+}
+
+pub fn without_index(options: WriterPropertiesBuilder) -> WriterPropertiesBuilder {
+    options.set_statistics_enabled(EnabledStatistics::Chunk).set_offset_index_disabled(true)
+}
+
+pub fn with_entry(key: &str, value: &str) -> WriterPropertiesBuilder {
+    usual().set_key_value_metadata(Some(vec![KeyValue::new(key.to_owned(), value.to_owned())]))
+}
+
+/// Every column is optional.
+pub fn write<'a>(columns: impl IntoIterator<Item = (&'a str, ArrayRef)>, options: WriterPropertiesBuilder) -> Vec<u8> {
+    let columns = columns.into_iter().map(|(name, values)| (name, values, true));
+    write_batch(&RecordBatch::try_from_iter_with_nullable(columns).unwrap(), options)
+}
+
+pub fn write_batch(batch: &RecordBatch, options: WriterPropertiesBuilder) -> Vec<u8> {
+    let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), Some(options.build())).unwrap();
+    writer.write(batch).unwrap();
+    writer.into_inner().unwrap()
+}
+
+pub fn int96_file() -> Vec<u8> {
+    let schema = Arc::new(parse_message_type("message m { required int96 at; }").unwrap());
+    let mut writer = SerializedFileWriter::new(Vec::new(), schema, Arc::default()).unwrap();
+    let mut group = writer.next_row_group().unwrap();
+    let mut column = group.next_column().unwrap().unwrap();
+    column.typed::<Int96Type>().write_batch(&[Int96::from(vec![0, 0, 2_460_000])], None, None).unwrap();
+    column.close().unwrap();
+    group.close().unwrap();
+    writer.into_inner().unwrap()
+}
+
+pub fn footer_start(file: &[u8]) -> usize {
+    file.len() - 8 - u32::from_le_bytes(file[file.len() - 8..][..4].try_into().unwrap()) as usize
+}
+
+/// Writes the footer again, with `edit` given each chunk and its row group.
+pub fn edit_chunks(
+    file: &[u8],
+    edit: impl Fn(ColumnChunkMetaDataBuilder, usize) -> ColumnChunkMetaDataBuilder,
+) -> Vec<u8> {
+    let start = footer_start(file);
+    let mut metadata = ParquetMetaDataReader::decode_metadata(&file[start..file.len() - 8]).unwrap().into_builder();
+    let mut groups = metadata.take_row_groups();
+    for (index, group) in groups.iter_mut().enumerate() {
+        for chunk in group.columns_mut() {
+            *chunk = edit(chunk.clone().into_builder(), index).build().unwrap();
+        }
+    }
+    let (mut edited, metadata) = (file[..start].to_vec(), metadata.set_row_groups(groups).build());
+    ParquetMetaDataWriter::new(&mut edited, &metadata).with_preserve_page_index_locations(true).finish().unwrap();
+    edited
+}
+
+/// Overwrites the first place where `old` occurs.
+pub fn replace(mut file: Vec<u8>, old: &[u8], new: &[u8]) -> Vec<u8> {
+    let at = file.windows(old.len()).position(|bytes| bytes == old).expect("the bytes are in the file");
+    file[at..at + old.len()].copy_from_slice(new);
+    file
+}
+
+pub fn open(file: &[u8]) -> ParquetFile {
+    block_on(ParquetFile::open("test.parquet", Bytes::copy_from_slice(file), DEFAULT_BUDGET)).unwrap()
+}
+
+pub fn ask(file: &[u8], query: Query) -> View {
+    block_on(open(file).view(&query, &Collector::default())).unwrap()
+}
+
+pub fn send(session: &Session, request: Request, files: &[&[u8]]) -> Result<Reply, InspectError> {
+    let sources = files.iter().map(|file| Box::new(Bytes::copy_from_slice(file)) as Box<dyn Source>);
+    block_on(session.answer(request, sources.collect(), &Collector::default()))
+}
+
+pub fn shown(session: &Session, request: Request, files: &[&[u8]]) -> View {
+    match send(session, request, files) {
+        Ok(Reply::View(view)) => (*view).clone(),
+        other => panic!("no view: {other:?}"),
+    }
+}
+
+pub fn condition(leaf: usize, operator: Operator, values: &[&str]) -> Condition {
+    Condition { leaf, operator, values: values.iter().map(|value| value.to_string()).collect() }
+}
+
+/// These cells of each row, joined by ` | `, with nothing for null. A missing table has no rows.
+pub fn rows(view: &View, title: &str, headers: &[&str]) -> Vec<String> {
+    let Some(table) = view.find_table(title) else { return Vec::new() };
+    let cell = |header: &str, row| {
+        let cell = table.column(header).unwrap_or_else(|| panic!("{title} has no {header}")).cells.get(row);
+        if cell.is_null() { String::new() } else { cell.text().into_owned() }
+    };
+    (0..table.rows).map(|row| headers.iter().map(|header| cell(header, row)).collect::<Vec<_>>().join(" | ")).collect()
+}
+
+/// The sentences and facts of a view and its regions, one to a line.
+pub fn prose(view: &View) -> String {
+    let lines = |block: &Block| match block {
+        Block::Verdict(text) | Block::Text(text) | Block::Hint(text) => format!("{text}\n"),
+        Block::Failure(error) => format!("{error}\n"),
+        Block::Facts(facts) => facts.iter().map(|(label, value)| format!("{label}: {value}\n")).collect(),
+        Block::Region(_, view) => prose(view),
+        _ => String::new(),
+    };
+    view.blocks.iter().map(lines).collect()
+}
+
+#[track_caller]
+pub fn assert_says(view: &View, words: &str) {
+    assert!(prose(view).contains(words), "“{words}” is not in:\n{}", prose(view));
+}
