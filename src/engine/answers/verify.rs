@@ -14,6 +14,7 @@ use crate::model::{ErrorKind, InspectError, Place, Table, View};
 
 /// Faults beyond these are counted, so that memory stays flat.
 const LISTED: usize = 1000;
+const AHEAD: u64 = 1 << 20;
 
 struct Verifier<'a> {
     file: &'a ParquetFile,
@@ -114,16 +115,18 @@ impl Verifier<'_> {
         let (file, whole) = (self.file, (id, None));
         let leaf = &file.schema.leaves[id.leaf];
         file.check_readable(id)?;
+        // Small chunks lie side by side, and so do indexes, so one read serves many.
+        let parts = [Some(file.chunk_range(id)), file.offset_index_range(id), file.column_index_range(id)];
+        let unread =
+            parts.into_iter().flatten().filter(|part| !part.is_empty() && file.input().held(part.start).is_empty());
+        file.input().prefetch(unread.map(|part| part.start..part.start + AHEAD).collect::<Vec<_>>()).await?;
         let offsets = self.record(whole, file.offset_index(id).await)?.flatten();
         let bounds = self.record(whole, file.column_index(id).await)?.flatten();
+        self.index_places(id);
         let mut scanner = Scanner::new(file, id);
         scanner.bloom = self.record(whole, file.bloom(id).await)?.flatten();
         self.blooms += u64::from(scanner.bloom.is_some());
         self.indexes += u64::from(offsets.is_some()) + u64::from(bounds.is_some());
-        if !scanner.walker.rest.is_empty() && file.input().held(scanner.walker.rest.start).is_empty() {
-            // Small chunks lie side by side, so one read serves many.
-            file.input().prefetch([scanner.walker.rest.start..scanner.walker.rest.start + (1 << 20)]).await?;
-        }
 
         let (mut total, mut is_complete) = (Tally::new(leaf), true);
         while let Some(header) = scanner.walker.next(file).await? {
@@ -154,6 +157,22 @@ impl Verifier<'_> {
             self.totals(id, &total);
         }
         Ok(())
+    }
+
+    /// Readers here treat an index that they cannot reach as none, which must not pass for a check.
+    fn index_places(&mut self, id: ChunkId) {
+        let (file, chunk) = (self.file, self.file.chunk(id));
+        for (name, offset, len) in [
+            ("offset", chunk.offset_index_offset(), chunk.offset_index_length()),
+            ("column", chunk.column_index_offset(), chunk.column_index_length()),
+        ] {
+            let Some((start, len)) = offset.zip(len).filter(|_| file.index_range(offset, len).is_none()) else {
+                continue;
+            };
+            let is_inside = start >= 0 && len > 0 && unsigned(start) + unsigned(len.into()) <= file.footer.start;
+            let why = if is_inside { "is over the budget" } else { "is empty or lies outside the file's data" };
+            self.list((id, None), !is_inside, format!("The {name} index {why}."));
+        }
     }
 
     fn page(&mut self, spot: Spot, header: &Header, tally: &Tally, indexed: Option<&Bounds>) {
@@ -276,7 +295,7 @@ impl Verifier<'_> {
         if self.checksums < self.pages {
             view.hint("In a page without a checksum, a changed value goes unseen if it still decodes and lies within the bounds.");
         }
-        view.hint("Not checked: distinct counts, geospatial bounds, untrusted bounds, the inside of Variant and geometry values, and whether the columns of one nested field agree with each other.");
+        view.hint("Not checked: distinct counts, geospatial bounds, untrusted bounds, claims of sort order, the inside of Variant and geometry values, and whether the columns of one nested field agree with each other.");
         view
     }
 }
