@@ -21,7 +21,13 @@ export async function open(blob) {
     /** @type {(start: number, count: number, columns: string[]) => Promise<unknown[][]>} */
     async read(start, count, columns) {
       /** @type {Record<string, unknown>[]} */
-      const objects = JSON.parse(await file.rows(start, count, columns.map(name => ids.get(name))))
+      const objects = JSON.parse(
+        await file.rows(
+          start,
+          count,
+          columns.map(name => ids.get(name)),
+        ),
+      )
       return objects.map(row => columns.map(name => widened(name, row[name])))
     },
     close: () => file.free(),

@@ -17,16 +17,21 @@ const TYPES = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/cs
 function instrument() {
   const state = { began: 0, longest: 0 }
   new PerformanceObserver(list => {
-    for (const task of list.getEntries()) if (task.startTime + task.duration > state.began) state.longest = Math.max(state.longest, task.duration)
+    for (const task of list.getEntries())
+      if (task.startTime + task.duration > state.began) state.longest = Math.max(state.longest, task.duration)
   }).observe({ type: 'longtask' })
   const painted = () => new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)))
   /** @param {string} shown A selector for what the action brings. */
   const measure = async shown => {
     state.longest = 0
     state.began = await new Promise(resolve => {
-      for (const type of ['click', 'input', 'change', 'wheel']) addEventListener(type, () => resolve(performance.now()), { capture: true, once: true })
+      for (const type of ['click', 'input', 'change', 'wheel'])
+        addEventListener(type, () => resolve(performance.now()), { capture: true, once: true })
     })
-    const isBusy = () => [...document.querySelectorAll('progress')].some(bar => bar.checkVisibility() && !bar.ariaLabel?.includes('findings'))
+    const isBusy = () =>
+      [...document.querySelectorAll('progress')].some(
+        bar => bar.checkVisibility() && !bar.ariaLabel?.includes('findings'),
+      )
     do await painted()
     while (isBusy() || !document.querySelector(shown))
     const ms = performance.now() - state.began
@@ -82,7 +87,9 @@ async function timeFile(file) {
   }
   await time('First preview, cold worker', grid('Preview'), () => page.locator('input[multiple]').setInputFiles(file))
   await page.locator('.pqi-summary button').waitFor()
-  await time('Findings, from opening again', '.pqi-summary button', () => page.locator('input[multiple]').setInputFiles(file))
+  await time('Findings, from opening again', '.pqi-summary button', () =>
+    page.locator('input[multiple]').setInputFiles(file),
+  )
   await time('Next', grid('Preview'), press('button', 'Next'))
   await time('Last', grid('Preview'), press('button', 'Last'))
   await page.getByText('Advanced').click()
@@ -93,10 +100,17 @@ async function timeFile(file) {
   await time('Scroll', `${grid('Preview')} [data-row="500"]`, () => page.mouse.wheel(0, 14_000))
   await time('Download CSV', 'body', press('button', 'Download CSV'))
   await time('Download JSON', 'body', press('button', 'Download JSON'))
-  for (const tab of ['Columns', 'Row groups', 'File metadata', 'Layout', 'Readers', 'Column chunks']) await time(`Tab: ${tab}`, 'body', press('tab', tab))
-  await time('All chunks', grid('Column chunks'), () => page.getByLabel('Column-chunk detail group').selectOption({ label: 'All groups' }))
-  await time('Sort them', '[aria-sort]', () => page.locator(grid('Column chunks')).getByText('Compressed bytes', { exact: true }).click())
-  await time('Search them', `${grid('Column chunks')}[aria-rowcount="1"]`, () => page.getByLabel('Search Column chunks').fill('nowhere'))
+  for (const tab of ['Columns', 'Row groups', 'File metadata', 'Layout', 'Readers', 'Column chunks'])
+    await time(`Tab: ${tab}`, 'body', press('tab', tab))
+  await time('All chunks', grid('Column chunks'), () =>
+    page.getByLabel('Column-chunk detail group').selectOption({ label: 'All groups' }),
+  )
+  await time('Sort them', '[aria-sort]', () =>
+    page.locator(grid('Column chunks')).getByText('Compressed bytes', { exact: true }).click(),
+  )
+  await time('Search them', `${grid('Column chunks')}[aria-rowcount="1"]`, () =>
+    page.getByLabel('Search Column chunks').fill('nowhere'),
+  )
   await time('Tab: Storage distribution', 'canvas', press('tab', 'Storage distribution'))
   await press('tab', 'Skipping')()
   await page.getByLabel('Operator').selectOption({ label: '<' })
@@ -119,5 +133,8 @@ for (const file of files) await timeFile(file)
 await browser.close()
 server.close()
 
-console.log(`| Action | ${files.map(file => path.parse(file).name).join(' | ')} |\n|${' --- |'.repeat(files.length + 1)}`)
-for (const [action, cells] of results) console.log(`| ${action} | ${files.map(file => cells[file] ?? '').join(' | ')} |`)
+console.log(
+  `| Action | ${files.map(file => path.parse(file).name).join(' | ')} |\n|${' --- |'.repeat(files.length + 1)}`,
+)
+for (const [action, cells] of results)
+  console.log(`| ${action} | ${files.map(file => cells[file] ?? '').join(' | ')} |`)

@@ -16,14 +16,20 @@ function times(file, operation) {
 /** @param {string[]} operations */
 function geometricMean(operations) {
   const files = Object.keys(inspector.results).filter(file => file !== 'monolith')
-  const logs = files.flatMap(file => operations.map(operation => times(file, operation))).map(([ours, theirs]) => Math.log(theirs / ours))
+  const logs = files
+    .flatMap(file => operations.map(operation => times(file, operation)))
+    .map(([ours, theirs]) => Math.log(theirs / ours))
   return Math.exp(logs.reduce((sum, log) => sum + log) / logs.length).toFixed(1)
 }
 
 console.log(`| File | ${OPERATIONS.join(' | ')} |\n|${' --- |'.repeat(OPERATIONS.length + 1)}`)
 for (const file of Object.keys(inspector.results)) {
   const cells = OPERATIONS.map(operation => times(file, operation))
-  const texts = cells.map(([ours, theirs]) => `${ours.toFixed(1)} / ${theirs.toFixed(1)} (${(theirs / ours).toFixed(1)}×)`)
+  const texts = cells.map(
+    ([ours, theirs]) => `${ours.toFixed(1)} / ${theirs.toFixed(1)} (${(theirs / ours).toFixed(1)}×)`,
+  )
   console.log(`| ${file} | ${texts.join(' | ')} |`)
 }
-console.log(`\nWithout monolith: windows ${geometricMean(['head', 'middle', 'tail'])}×, browse ${geometricMean(['browse'])}×`)
+console.log(
+  `\nWithout monolith: windows ${geometricMean(['head', 'middle', 'tail'])}×, browse ${geometricMean(['browse'])}×`,
+)

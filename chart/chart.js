@@ -22,7 +22,13 @@ function themeOf(element) {
     textStyle: { color: soft, fontFamily: getComputedStyle(element).fontFamily },
     legend: { textStyle: { color: ink } },
     tooltip: { backgroundColor: paper, borderColor: line, textStyle: { color: ink } },
-    valueAxis: { axisLabel: { color: soft }, nameTextStyle: { color: soft }, axisLine: lines, axisTick: lines, splitLine: lines },
+    valueAxis: {
+      axisLabel: { color: soft },
+      nameTextStyle: { color: soft },
+      axisLine: lines,
+      axisTick: lines,
+      splitLine: lines,
+    },
   }
 }
 

@@ -18,7 +18,9 @@ for (const colorScheme of ['light', 'dark'] as const) {
     await app.settled()
     await app.unfold('Preview columns')
     await app.unfold('Advanced')
-    const [structure, answers] = await Promise.all(['Structure', 'Answers'].map(name => page.getByRole('tablist', { name }).getByRole('tab').all()))
+    const [structure, answers] = await Promise.all(
+      ['Structure', 'Answers'].map(name => page.getByRole('tablist', { name }).getByRole('tab').all()),
+    )
     for (const [index, tab] of structure.entries()) {
       await tab.click()
       await answers[index]?.click()
@@ -39,7 +41,11 @@ for (const colorScheme of ['light', 'dark'] as const) {
 test('the main job can be done by keyboard alone', async ({ app, page }) => {
   const tabTo = async (target: Locator) => {
     await expect(target).toBeVisible()
-    for (let presses = 0; presses < 80 && !(await target.evaluate(element => element === document.activeElement)); presses++) {
+    for (
+      let presses = 0;
+      presses < 80 && !(await target.evaluate(element => element === document.activeElement));
+      presses++
+    ) {
       await page.keyboard.press('Tab')
     }
     await expect(target).toBeFocused()

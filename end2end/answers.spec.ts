@@ -8,7 +8,9 @@ test('findings give evidence, a fix and a link', async ({ app }) => {
 
   await first.getByRole('button').click()
 
-  await expect(app.root.getByRole('tabpanel', { name: 'Columns' }).getByRole('heading', { name: 'tracking_url' })).toBeInViewport()
+  await expect(
+    app.root.getByRole('tabpanel', { name: 'Columns' }).getByRole('heading', { name: 'tracking_url' }),
+  ).toBeInViewport()
 })
 
 test('skipping is explained, and the preview jumps from match to match', async ({ app }) => {
@@ -61,7 +63,13 @@ test('a folder opens as a dataset that names the drifting part', async ({ app, p
   const drift = page.getByRole('region', { name: 'Schema drift' })
   await expect(drift).toContainText('1 of 24 files differs')
   await expect(drift).toBeInViewport()
-  await expect(app.row('Outlier files', 0)).toContainText(['day=2027-01-03/part-05.parquet', 'id', 'retyped', 'INT64', 'DOUBLE'])
+  await expect(app.row('Outlier files', 0)).toContainText([
+    'day=2027-01-03/part-05.parquet',
+    'id',
+    'retyped',
+    'INT64',
+    'DOUBLE',
+  ])
   await expect(app.grid('Unreadable files')).toContainText('truncated')
   await expect(app.root.getByText('1 (1 _SUCCESS)')).toBeVisible()
   await expect(app.grid('Partitions')).toContainText('NULL')
@@ -72,7 +80,10 @@ test('a folder opens as a dataset that names the drifting part', async ({ app, p
   await app.click('‹ Back to the dataset')
 
   await app.click('Compare')
-  for (const [side, part] of [['First file', 'part-02'], ['Second file', 'part-05']]) {
+  for (const [side, part] of [
+    ['First file', 'part-02'],
+    ['Second file', 'part-05'],
+  ]) {
     await page.getByRole('group', { name: side }).getByRole('textbox').fill(part)
     await page.getByRole('group', { name: side }).getByRole('button', { name: part }).click()
   }
@@ -93,5 +104,8 @@ test('two files are compared exactly', async ({ app }) => {
   await expect(app.row('Meaning', 0)).toHaveText(['id', 'retyped', 'INT64', 'DOUBLE'])
   await expect(app.grid('Storage')).toContainText('ZSTD')
   await expect(app.root.getByText('Equal statistics do not prove equal rows')).toBeVisible()
-  await expect(app.grid('Rows side by side').locator('.pqi-changed')).toHaveText(['9007199254740993', '9007199254740992.0'])
+  await expect(app.grid('Rows side by side').locator('.pqi-changed')).toHaveText([
+    '9007199254740993',
+    '9007199254740992.0',
+  ])
 })

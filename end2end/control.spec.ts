@@ -77,7 +77,12 @@ test('slow work that makes progress outlasts the watchdog, and can be cancelled'
 test('after the worker dies, the next action works', async ({ app, page }) => {
   await startSlowPreview(app, 60_000)
 
-  await page.workers()[0].evaluate(() => void setTimeout(() => { throw new Error('on purpose') }))
+  await page.workers()[0].evaluate(
+    () =>
+      void setTimeout(() => {
+        throw new Error('on purpose')
+      }),
+  )
 
   await expect(app.alert).toHaveText(/^Damaged: The reader crashed/)
   await app.click('Previous')
@@ -104,7 +109,9 @@ for (const asset of ['loader.js', 'reader_bg.wasm']) {
 }
 
 test('a worker of another version is named', async ({ app, context }) => {
-  await context.route('**/loader.js*', route => route.fulfill({ contentType: 'text/javascript', body: 'postMessage({ notice: "version", text: "9.9.9" })' }))
+  await context.route('**/loader.js*', route =>
+    route.fulfill({ contentType: 'text/javascript', body: 'postMessage({ notice: "version", text: "9.9.9" })' }),
+  )
   await app.choose('Browse file', 'plain.parquet')
 
   await expect(app.alert).toContainText('its worker is version 9.9.9; reload, or rebuild the asset folder')

@@ -5,7 +5,12 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import path from 'node:path'
 import { expect, test } from './support/inspector'
 
-const KINDS: Record<string, string> = { 'not-parquet': 'Not Parquet', damaged: 'Damaged', unsupported: 'Unsupported', limit: 'Over a limit' }
+const KINDS: Record<string, string> = {
+  'not-parquet': 'Not Parquet',
+  damaged: 'Damaged',
+  unsupported: 'Unsupported',
+  limit: 'Over a limit',
+}
 const { CORPUS = '', ROWS_EXAMPLE = '' } = process.env
 const folders = CORPUS ? readdirSync(CORPUS, { withFileTypes: true }).filter(entry => entry.isDirectory()) : []
 
@@ -18,7 +23,9 @@ for (const folder of folders) {
     await app.sample()
     for (const name of files) {
       const file = path.join(CORPUS, folder.name, name)
-      const expected = existsSync(`${file}.expected.json`) ? JSON.parse(readFileSync(`${file}.expected.json`, 'utf8')) : {}
+      const expected = existsSync(`${file}.expected.json`)
+        ? JSON.parse(readFileSync(`${file}.expected.json`, 'utf8'))
+        : {}
       await page.locator('input[multiple]').setInputFiles(file)
       await expect(page.getByText(name, { exact: true })).toBeVisible()
       await expect(app.status).not.toHaveText(/Reading/)
@@ -31,8 +38,10 @@ for (const folder of folders) {
           await app.setWindow(`${start}`, '1000')
           await page.keyboard.press('Enter')
         }
-        if (/encrypt/.test(name) && (await app.preview.count())) await expect(app.grid('Schema catalog'), name).toContainText('Unsupported: it is encrypted')
-        else if (native.status !== 0) await expect(app.alert.first(), name).toContainText(`${KINDS[native.stderr.split(':')[0]]}: `)
+        if (/encrypt/.test(name) && (await app.preview.count()))
+          await expect(app.grid('Schema catalog'), name).toContainText('Unsupported: it is encrypted')
+        else if (native.status !== 0)
+          await expect(app.alert.first(), name).toContainText(`${KINDS[native.stderr.split(':')[0]]}: `)
         else if (native.stdout === '[\n]\n') await expect(app.preview, name).toContainText('zero rows')
         else expect(await app.download('Download JSON'), name).toBe(native.stdout)
       }

@@ -69,7 +69,11 @@ test.describe('the Trunk host, at a sub-path under a strict policy', () => {
     })
   }
 
-  for (const [mode, message] of [['changing', 'The file was changed'], ['denied', 'denied access (403)'], ['no-cors', 'CORS rules must allow GET']]) {
+  for (const [mode, message] of [
+    ['changing', 'The file was changed'],
+    ['denied', 'denied access (403)'],
+    ['no-cors', 'CORS rules must allow GET'],
+  ]) {
     test(`a ${mode} server is explained`, async ({ page }) => {
       await expect((await stored(page, `${mode}/long.parquet`)).alert.first()).toContainText(message)
     })
@@ -94,7 +98,11 @@ test.describe('the Axum host', () => {
     const address = `127.0.0.1:${(probe.address() as { port: number }).port}`
     await once(probe.close(), 'close')
     const env = { ...process.env, LEPTOS_SITE_ADDR: address }
-    server = spawn(process.env.AXUM_HOST ?? `${process.env.CARGO_TARGET_DIR}/debug/axum-host`, { cwd: path.join(ROOT, 'examples/axum-host'), env, stdio: 'inherit' })
+    server = spawn(process.env.AXUM_HOST ?? `${process.env.CARGO_TARGET_DIR}/debug/axum-host`, {
+      cwd: path.join(ROOT, 'examples/axum-host'),
+      env,
+      stdio: 'inherit',
+    })
     url = `http://${address}/`
     await expect.poll(() => fetch(url).then(response => response.status, String)).toBe(200)
   })

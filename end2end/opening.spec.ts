@@ -4,7 +4,11 @@ import { expect, fixture, test } from './support/inspector'
 test('the sample opens to a summary and rows, and can be downloaded', { tag: '@embedded' }, async ({ app, page }) => {
   const download = page.waitForEvent('download')
   await page.getByRole('link', { name: 'Download the sample' }).click()
-  expect(readFileSync(await (await download).path()).subarray(0, 4).toString()).toBe('PAR1')
+  expect(
+    readFileSync(await (await download).path())
+      .subarray(0, 4)
+      .toString(),
+  ).toBe('PAR1')
 
   await app.sample()
 
@@ -67,7 +71,9 @@ test('a damaged column is named, and left out of exports', async ({ app }) => {
 
 test('one click allows a column what it needs, for this file only', async ({ app }) => {
   await app.open('over_budget.parquet')
-  await expect(app.alert).toHaveText(/^Over a limit: Column “blob”.* needs about \d+ MiB, over the budget of 32 MiB.*no cap on browser memory/)
+  await expect(app.alert).toHaveText(
+    /^Over a limit: Column “blob”.* needs about \d+ MiB, over the budget of 32 MiB.*no cap on browser memory/,
+  )
 
   await app.alert.getByRole('button', { name: /^Allow \d+ MiB for this file$/ }).click()
   await expect(app.row('Preview', 0).nth(2)).toContainText('xxxx')
@@ -78,7 +84,9 @@ test('one click allows a column what it needs, for this file only', async ({ app
 
 test('nothing of the file reaches a request, the URL or storage', async ({ app, page, context }) => {
   const requests: string[] = []
-  context.on('request', request => requests.push(`${request.method()} ${request.url()} ${request.postData() ?? ''}`.trim()))
+  context.on('request', request =>
+    requests.push(`${request.method()} ${request.url()} ${request.postData() ?? ''}`.trim()),
+  )
   await page.reload()
   await app.open('values.data')
   await app.settled()
@@ -92,7 +100,13 @@ test('nothing of the file reaches a request, the URL or storage', async ({ app, 
   expect(await context.cookies()).toEqual([])
   const stored = await page.evaluate(async () => {
     const files = await Array.fromAsync((await navigator.storage.getDirectory()).keys())
-    return [Object.keys(localStorage), Object.keys(sessionStorage), await indexedDB.databases(), await caches.keys(), files].flat()
+    return [
+      Object.keys(localStorage),
+      Object.keys(sessionStorage),
+      await indexedDB.databases(),
+      await caches.keys(),
+      files,
+    ].flat()
   })
   expect(stored).toEqual([])
 })

@@ -4,7 +4,15 @@ test('values are exact, and text stays text', async ({ app }) => {
   await app.open('values.data')
 
   await expect(app.row('Preview', 0)).toHaveText([
-    '0', '9007199254740993', '=1+1', '[NaN]', '12.70', '1969-12-31T23:59:59.999999Z', '{"items":["1",null]}', '<img src=x onerror=alert(1)>', /^\\x89PNG/,
+    '0',
+    '9007199254740993',
+    '=1+1',
+    '[NaN]',
+    '12.70',
+    '1969-12-31T23:59:59.999999Z',
+    '{"items":["1",null]}',
+    '<img src=x onerror=alert(1)>',
+    /^\\x89PNG/,
   ])
   await expect(app.row('Preview', 1)).toContainText(['-5', 'Empty string', '[-Infinity]', '-0.05', 'NULL'])
   await expect(app.preview.getByRole('columnheader', { name: 'price' })).toContainText('DECIMAL(4,2)')
@@ -56,7 +64,9 @@ test('a nested field can be picked alone', async ({ app }) => {
   await app.root.getByRole('checkbox', { name: 'address.country' }).check()
   await app.click('Preview selected rows')
 
-  expect(JSON.parse(await app.download('Download JSON'))[0]).toEqual({ 'address.country': expect.stringMatching(/^[A-Z]{2}$/) })
+  expect(JSON.parse(await app.download('Download JSON'))[0]).toEqual({
+    'address.country': expect.stringMatching(/^[A-Z]{2}$/),
+  })
 })
 
 test('the window takes typed numbers, and outlives the file', async ({ app }) => {
@@ -66,7 +76,10 @@ test('the window takes typed numbers, and outlives the file', async ({ app }) =>
   await app.page.keyboard.press('Enter')
   await expect(app.preview).toContainText('Rows 399,990–399,999 · 3 columns')
 
-  for (const [rows, message] of [['1001', '1 to 1,000 rows'], ['1.000', 'could be a fraction or thousands']]) {
+  for (const [rows, message] of [
+    ['1001', '1 to 1,000 rows'],
+    ['1.000', 'could be a fraction or thousands'],
+  ]) {
     await app.setWindow('399990', rows)
     await expect(app.root.getByText(message)).toBeVisible()
     await expect(app.grid('Preview')).toHaveCount(0)
@@ -84,7 +97,12 @@ test('the window takes typed numbers, and outlives the file', async ({ app }) =>
 
 test('the pager and a row group move the window and preview at once', async ({ app }) => {
   await app.open('long.parquet')
-  for (const [button, rows] of [['Next', '100–199'], ['Last', '399,900–399,999'], ['Previous', '399,800–399,899'], ['First', '0–99']]) {
+  for (const [button, rows] of [
+    ['Next', '100–199'],
+    ['Last', '399,900–399,999'],
+    ['Previous', '399,800–399,899'],
+    ['First', '0–99'],
+  ]) {
     await app.click(button)
     await expect(app.preview).toContainText(`Rows ${rows}`)
   }
@@ -129,7 +147,14 @@ test('the detail shows a tree, the stored value, bytes and a picture', async ({ 
   const detail = page.getByRole('dialog')
 
   await app.row('Preview', 0).nth(4).dblclick()
-  await expect(app.row('Stored values', 0)).toContainText(['price', '0', '0', '12.70', 'FIXED_LEN_BYTE_ARRAY(2)', '04 F6'])
+  await expect(app.row('Stored values', 0)).toContainText([
+    'price',
+    '0',
+    '0',
+    '12.70',
+    'FIXED_LEN_BYTE_ARRAY(2)',
+    '04 F6',
+  ])
   await page.keyboard.press('Escape')
   await expect(app.grid('Preview')).toBeFocused()
 
@@ -142,7 +167,11 @@ test('the detail shows a tree, the stored value, bytes and a picture', async ({ 
   await app.click('Close')
 
   await app.row('Preview', 1).nth(8).dblclick()
-  for (const [form, text] of [['Text', 'Z\\xFC'], ['Hex', '5afc'], ['Base64', 'Wvw=']]) {
+  for (const [form, text] of [
+    ['Text', 'Z\\xFC'],
+    ['Hex', '5afc'],
+    ['Base64', 'Wvw='],
+  ]) {
     await detail.getByLabel('Show bytes as').selectOption({ label: form })
     await expect(detail.getByRole('group', { name: 'Value', exact: true })).toHaveText(text)
   }

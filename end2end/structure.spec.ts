@@ -89,7 +89,11 @@ test('a bloom filter is probed with a typed value', async ({ app }) => {
   await app.root.getByLabel('Search Columns', { exact: true }).fill('customer')
   await app.grid('Columns').getByText('customer_id').click()
 
-  for (const [value, answer] of [['100,123', 'may be present in'], ['7', 'absent in'], ['1,5', 'is not a number']]) {
+  for (const [value, answer] of [
+    ['100,123', 'may be present in'],
+    ['7', 'absent in'],
+    ['1,5', 'is not a number'],
+  ]) {
     await panel.getByLabel('Value to probe').fill(value)
     await app.click('Probe')
     await expect(panel).toContainText(answer)
@@ -104,7 +108,10 @@ test('the layout zooms, opens its parts, and has the raw footer', async ({ app, 
   await app.click('Zoom in')
   await expect(panel.getByText(/^Byte [1-9]/)).toBeVisible()
 
-  await panel.locator('.pqi-layout .pqi-data-part').last().click({ position: { x: 0, y: 10 }, force: true })
+  await panel
+    .locator('.pqi-layout .pqi-data-part')
+    .last()
+    .click({ position: { x: 0, y: 10 }, force: true })
 
   await expect(page.getByRole('tab', { name: 'Column chunks' })).toHaveAttribute('aria-selected', 'true')
   await expect(app.grid('Pages')).toBeVisible()
@@ -121,7 +128,10 @@ test('long exports and the report download whole', async ({ app }) => {
   const lines = (await app.download('Export rows')).trimEnd().split('\n')
   expect([lines.length, JSON.parse(lines[0]).row]).toEqual([100_000, '300000'])
 
-  expect(JSON.parse(await app.download('Download report')).document).toMatchObject({ row_count: 400_000, row_record_count: 100 })
+  expect(JSON.parse(await app.download('Download report')).document).toMatchObject({
+    row_count: 400_000,
+    row_record_count: 100,
+  })
   await panel.getByLabel('Leave out data values').check()
   expect(await app.download('Download report')).not.toContain('"399999"')
 })

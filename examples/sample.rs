@@ -68,8 +68,9 @@ fn orders(rows: Range<i64>, rng: &mut Rng) -> Result<RecordBatch, Box<dyn Error>
     let shipped: Date32Array = shipped.collect();
     let totals =
         Decimal128Array::from_iter_values(rows.clone().map(|_| rng.i128(2..300) * 100 + pick(rng, &[0, 50, 70, 99])));
-    let urls = rows.clone().map(|_| format!("https://parcels.example/track/{:016x}", rng.u64(..)));
-    let urls = StringArray::from_iter_values(urls);
+    // Tracking came in gradually, which makes the later row groups heavier.
+    let url = |row| (rng.i64(0..12_000) < row).then(|| format!("https://parcels.example/track/{:016x}", rng.u64(..)));
+    let urls: StringArray = rows.clone().map(url).collect();
     let columns: [(&str, ArrayRef); 15] = [
         ("order_id", Arc::new(Int64Array::from_iter_values(rows.clone().map(|row| 9_007_199_254_740_993 + row)))),
         ("placed_at", Arc::new(TimestampMicrosecondArray::from(placed).with_timezone("+00:00"))),
@@ -122,7 +123,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .set_key_value_metadata(Some(vec![KeyValue::new("about".to_owned(), about.to_owned())]))
         .set_column_dictionary_enabled("order_id".into(), false)
         .set_column_encoding("order_id".into(), Encoding::DELTA_BINARY_PACKED)
-        .set_column_dictionary_page_size_limit("tracking_url".into(), 32 << 10)
+        .set_column_dictionary_page_size_limit("tracking_url".into(), 16 << 10)
         .set_column_compression("tracking_url".into(), Compression::UNCOMPRESSED)
         .set_column_compression("total".into(), Compression::ZSTD(Default::default()))
         .set_column_statistics_enabled("shipped_on".into(), EnabledStatistics::None)

@@ -6,7 +6,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, fs};
+use std::{env, fs, io};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
@@ -28,11 +28,15 @@ fn main() -> Result<()> {
     for worker in WORKERS {
         bind(&build.join(TARGET).join("worker").join(worker).with_extension("wasm"), worker, &bound)?;
     }
-    for folder in [bound, source.join("public"), source.join("style")] {
-        copy_changed(&folder, output)
-            .with_context(|| format!("copying {} to {}", folder.display(), output.display()))?;
-    }
-    Ok(())
+    let copy = || -> io::Result<()> {
+        fs::create_dir_all(output)?;
+        for file in [files_in(&bound)?, files_in(&source.join("public"))?].concat() {
+            write_changed(&output.join(file.file_name().unwrap_or_default()), &fs::read(&file)?)?;
+        }
+        let styles = files_in(&source.join("style"))?.iter().map(fs::read).collect::<io::Result<Vec<_>>>()?;
+        write_changed(&output.join("inspector.css"), &styles.join(&b'\n'))
+    };
+    copy().with_context(|| format!("writing to {}", output.display()))
 }
 
 fn cargo() -> Command {
@@ -82,15 +86,14 @@ fn bind(wasm: &Path, name: &str, folder: &Path) -> Result<()> {
         .context("install this tool again with --locked, from the version of the library that the project uses")
 }
 
-/// Leaves equal files alone, so that a watcher of the folder does not rebuild.
-fn copy_changed(from: &Path, to: &Path) -> std::io::Result<()> {
-    fs::create_dir_all(to)?;
-    for entry in fs::read_dir(from)? {
-        let entry = entry?;
-        let (bytes, target) = (fs::read(entry.path())?, to.join(entry.file_name()));
-        if fs::read(&target).ok().as_ref() != Some(&bytes) {
-            fs::write(target, bytes)?;
-        }
-    }
-    Ok(())
+/// In order of name.
+fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    files.sort();
+    Ok(files)
+}
+
+/// Leaves an equal file alone, so that a watcher of the folder does not rebuild.
+fn write_changed(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if fs::read(path).is_ok_and(|old| old == bytes) { Ok(()) } else { fs::write(path, bytes) }
 }

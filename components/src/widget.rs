@@ -196,7 +196,7 @@ pub fn ParquetInspector(
         let has_file = Memo::new(move |_| inspector.status().get() != Status::Empty);
         let has_dataset = Memo::new(move |_| dataset.is_some_and(|dataset| dataset.is_open().get()));
         Effect::watch(
-            move || (inspector.source.track(), has_dataset.track()),
+            move || (inspector.source.track(), has_dataset.get()),
             move |_, _, _| is_comparing.set(false),
             false,
         );

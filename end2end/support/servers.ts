@@ -37,7 +37,8 @@ export function site(folder: string, base = '/', connect = ''): Promise<Running>
   return listen((request, response) => {
     const { pathname } = new URL(request.url ?? '/', 'http://localhost')
     const file = path.join(folder, pathname.slice(base.length) || 'index.html')
-    if (!pathname.startsWith(base) || !existsSync(file) || !statSync(file).isFile()) return void response.writeHead(404).end()
+    if (!pathname.startsWith(base) || !existsSync(file) || !statSync(file).isFile())
+      return void response.writeHead(404).end()
     const type = TYPES[path.extname(file)] ?? 'application/octet-stream'
     response.writeHead(200, { 'Content-Type': type, 'Content-Security-Policy': policy }).end(readFileSync(file))
   })
@@ -58,7 +59,12 @@ export function storage(folder: string): Promise<Running> {
 
     const log = logs.get(mode) ?? []
     open += 1
-    log.push({ method: request.method, range: request.headers.range, team: request.headers['x-team'], concurrent: open })
+    log.push({
+      method: request.method,
+      range: request.headers.range,
+      team: request.headers['x-team'],
+      concurrent: open,
+    })
     logs.set(mode, log)
     await new Promise(resolve => setTimeout(resolve, 20))
     open -= 1
@@ -68,8 +74,11 @@ export function storage(folder: string): Promise<Running> {
     const bytes = readFileSync(path.join(folder, name))
     response.setHeader('ETag', mode === 'changing' && log.length > 3 ? '"second"' : '"first"')
     const range = request.headers.range?.match(/^bytes=(\d+)-(\d+)$/)
-    if (!range || mode === 'no-range') return void response.writeHead(200, { 'Content-Length': bytes.length }).end(bytes)
+    if (!range || mode === 'no-range')
+      return void response.writeHead(200, { 'Content-Length': bytes.length }).end(bytes)
     const [first, last] = [Number(range[1]), Math.min(Number(range[2]), bytes.length - 1)]
-    response.writeHead(206, { 'Content-Range': `bytes ${first}-${last}/${bytes.length}` }).end(bytes.subarray(first, last + 1))
+    response
+      .writeHead(206, { 'Content-Range': `bytes ${first}-${last}/${bytes.length}` })
+      .end(bytes.subarray(first, last + 1))
   })
 }

@@ -9,12 +9,10 @@ use super::Place;
 pub struct Curve {
     /// The accessible name.
     pub title: String,
-    /// The names of the x and y axes.
-    pub axes: [String; 2],
-    /// What one point stands for, such as "Row groups".
-    pub series: String,
     /// Percentages of x and y.
     pub points: Vec<[f64; 2]>,
+    /// The chart as ECharts options, in JSON.
+    pub options: String,
 }
 
 /// The range of values in one row group or page.

@@ -29,6 +29,7 @@ pub struct Client {
     /// The requests that bring a new worker to where the last one was.
     setup: RefCell<Vec<(Request, Vec<Blob>)>>,
     crashed_field: Cell<Option<FieldId>>,
+    column_crashes: Cell<u32>,
 }
 
 struct Pending {
@@ -66,7 +67,7 @@ impl Drop for Waiting<'_> {
 
 impl Client {
     pub fn new(url: String, watchdog_ms: u32, on_read: impl Fn(u64) + 'static) -> Rc<Self> {
-        let (link, pending, last_id, watchdog, setup, crashed_field) = Default::default();
+        let (link, pending, last_id, watchdog, setup, crashed_field, column_crashes) = Default::default();
         Rc::new(Self {
             url,
             watchdog_ms,
@@ -77,6 +78,7 @@ impl Client {
             watchdog,
             setup,
             crashed_field,
+            column_crashes,
         })
     }
 
@@ -86,6 +88,25 @@ impl Client {
         request: Request,
         blobs: Vec<Blob>,
         on_progress: impl Fn(Progress) + 'static,
+    ) -> Option<Outcome> {
+        let reads_rows =
+            matches!(request, Request::Preview(_) | Request::Export(_) | Request::Report(_) | Request::CompareRows(_));
+        let on_progress: Rc<dyn Fn(Progress)> = Rc::new(on_progress);
+        loop {
+            let crashes = self.column_crashes.get();
+            let outcome = self.ask_once(request.clone(), blobs.clone(), on_progress.clone()).await?;
+            // A job that went down with a crash in another job's column is run again.
+            if reads_rows || outcome.is_ok() || self.column_crashes.get() == crashes {
+                return Some(outcome);
+            }
+        }
+    }
+
+    async fn ask_once(
+        self: &Rc<Self>,
+        request: Request,
+        blobs: Vec<Blob>,
+        on_progress: Rc<dyn Fn(Progress)>,
     ) -> Option<Outcome> {
         let is_opening = matches!(request, Request::Open { .. } | Request::Compare(_));
         if is_opening {
@@ -99,7 +120,7 @@ impl Client {
             self.setup.borrow_mut().push((request.clone(), blobs.clone()));
         }
         let (id, (done, outcome)) = (self.send(request, &blobs), oneshot::channel());
-        self.pending.borrow_mut().insert(id, Pending { done, on_progress: Rc::new(on_progress) });
+        self.pending.borrow_mut().insert(id, Pending { done, on_progress });
         if self.pending.borrow().len() == 1 {
             self.restart_watchdog();
         }
@@ -227,6 +248,7 @@ impl Client {
             ("read", _) => (self.on_read)(number.unwrap_or_default() as u64),
             ("panic", message) => {
                 self.crashed_field.set(number.map(|field| FieldId(field as usize)));
+                self.column_crashes.update(|crashes| crashes + u32::from(number.is_some()));
                 self.fail(InspectError::Crashed(message));
             }
             _ => {}

@@ -22,9 +22,10 @@ pub fn DatasetPanel(
 ) -> impl IntoView {
     let go = Callback::new(move |place| {
         if let (Place::File(position), Some(on_open)) = (place, on_open)
-            && let Some(file) = dataset.file(position) {
-                on_open.run(file);
-            }
+            && let Some(file) = dataset.file(position)
+        {
+            on_open.run(file);
+        }
     });
     let scope = Scope { remote: dataset.scan.remote, go, inspector: None };
     let counts = move || {

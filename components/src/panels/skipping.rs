@@ -80,7 +80,7 @@ fn form(scope: Scope, inspector: Inspector, columns: Testable) -> AnyView {
         [explaining, finding].into_iter().for_each(Job::reset);
         last_match.set_value(None);
     };
-    Effect::watch(move || conditions.track(), move |(), _, _| forget(), false);
+    Effect::watch(move || conditions.get(), move |_, _, _| forget(), false);
     let explain = move |event: SubmitEvent| {
         event.prevent_default();
         match conditions.get_untracked() {

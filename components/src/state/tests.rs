@@ -55,19 +55,39 @@ fn property(of: &JsValue, name: &str) -> JsValue {
 }
 
 fn summary(rows: u64) -> Arc<Summary> {
-    let field = |index: usize| Field { name: format!("c{index}"), type_label: "INT32".into(), depth: 0, unsupported: (index == 1).then(|| "LZO".into()) };
-    Arc::new(Summary { name: "f".into(), size: 1, rows, row_groups: 1, created_by: None, codecs: vec![], fields: (0..40).map(field).collect(), leaves: vec![], problems: vec![] })
+    let field = |index: usize| Field {
+        name: format!("c{index}"),
+        type_label: "INT32".into(),
+        depth: 0,
+        unsupported: (index == 1).then(|| "LZO".into()),
+    };
+    Arc::new(Summary {
+        name: "f".into(),
+        size: 1,
+        rows,
+        row_groups: 1,
+        created_by: None,
+        codecs: vec![],
+        fields: (0..40).map(field).collect(),
+        leaves: vec![],
+        problems: vec![],
+    })
 }
 
 fn rows_from(first: u64) -> Reply {
-    Reply::Preview(Arc::new(Preview { fields: vec![], table: Arc::new(Table { first_row: Some(first), ..Table::default() }), warnings: vec![] }))
+    Reply::Preview(Arc::new(Preview {
+        fields: vec![],
+        table: Arc::new(Table { first_row: Some(first), ..Table::default() }),
+        warnings: vec![],
+    }))
 }
 
 impl Stage {
     /// An inspector whose file of 1,000 rows is open, and whose first preview is under way.
     async fn opened(watchdog: Duration) -> Self {
         _ = any_spawner::Executor::init_wasm_bindgen();
-        let (owner, fake) = (Owner::new(), Array::from(&Function::new_no_args(FAKE_WORKER).call0(&JsValue::NULL).unwrap()));
+        let (owner, fake) =
+            (Owner::new(), Array::from(&Function::new_no_args(FAKE_WORKER).call0(&JsValue::NULL).unwrap()));
         let inspector = owner.with(|| Inspector::new(Options { watchdog, ..Options::default() }));
         let stage = Self { inspector, owner, workers: fake.get(0).into(), restore: fake.get(1).into() };
         assert_eq!(stage.workers.length(), 0);
@@ -85,12 +105,24 @@ impl Stage {
     }
 
     fn received(&self) -> Vec<(usize, Envelope)> {
-        let inputs = Array::from(&property(&self.workers.at(-1), "sent")).into_iter().filter(|message| message.is_object() && !property(message, "ProcessInput").is_undefined());
-        inputs.filter_map(|message| if let Wire::ProcessInput(handler, envelope) = ObjectCodec::decode(message) { Some((handler, envelope)) } else { None }).collect()
+        let inputs = Array::from(&property(&self.workers.at(-1), "sent"))
+            .into_iter()
+            .filter(|message| message.is_object() && !property(message, "ProcessInput").is_undefined());
+        inputs
+            .filter_map(|message| {
+                if let Wire::ProcessInput(handler, envelope) = ObjectCodec::decode(message) {
+                    Some((handler, envelope))
+                } else {
+                    None
+                }
+            })
+            .collect()
     }
 
     fn last_run(&self) -> (u32, Request) {
-        let run = |(_, envelope): &(usize, Envelope)| if let Command::Run(request) = envelope.message()? { Some((envelope.id, request)) } else { None };
+        let run = |(_, envelope): &(usize, Envelope)| {
+            if let Command::Run(request) = envelope.message()? { Some((envelope.id, request)) } else { None }
+        };
         self.received().iter().filter_map(run).rfind(|(_, request)| *request != Request::Findings).unwrap()
     }
 
@@ -120,7 +152,11 @@ async fn opening_previews_the_first_32_eligible_columns() {
 
 #[wasm_bindgen_test]
 async fn each_change_discards_the_preview_and_its_late_reply() {
-    let changes: [fn(Inspector); 3] = [|inspector| inspector.set_window(RowWindow::default().at(7)), |inspector| inspector.select([FieldId(0)]), |inspector| inspector.open(vec![9])];
+    let changes: [fn(Inspector); 3] = [
+        |inspector| inspector.set_window(RowWindow::default().at(7)),
+        |inspector| inspector.select([FieldId(0)]),
+        |inspector| inspector.open(vec![9]),
+    ];
     for change in changes {
         let stage = Stage::opened(PATIENT).await;
         let (outdated, _) = stage.last_run();
@@ -129,7 +165,12 @@ async fn each_change_discards_the_preview_and_its_late_reply() {
         stage.reply(outdated, rows_from(0)).await;
 
         assert_eq!(stage.preview(), PreviewState::Idle);
-        assert!(stage.received().iter().any(|(_, envelope)| envelope.id == outdated && envelope.message() == Some(Command::Cancel)));
+        assert!(
+            stage
+                .received()
+                .iter()
+                .any(|(_, envelope)| envelope.id == outdated && envelope.message() == Some(Command::Cancel))
+        );
     }
 }
 

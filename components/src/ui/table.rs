@@ -173,7 +173,7 @@ pub fn data_table(scope: Scope, table: Arc<Table>, options: TableOptions) -> Any
         view! { <p class="pqi-lead" aria-live="polite">{format!("Rows {}–{last} · {columns}", units::count(first))}</p> }.into_any()
     } else {
         view! {
-            <input type="search" class="pqi-search" placeholder="Search" aria-label=format!("Search {title}") on:input=move |event| search.set(event_target_value(&event)) />
+            <input type="search" class="pqi-search" hidden=total == 1 placeholder="Search" aria-label=format!("Search {title}") on:input=move |event| search.set(event_target_value(&event)) />
             <span class="pqi-hint" aria-live="polite">{counts}</span>
         }
         .into_any()

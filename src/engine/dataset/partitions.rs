@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use percent_encoding::percent_decode_str;
 
 use super::Dataset;
-use crate::engine::views::cumulative_shares;
+use crate::engine::views::{cumulative_shares, curve};
 use crate::model::Format::{Count, Data, Share, Size};
 use crate::model::units::{bytes, counted};
-use crate::model::{Block, Curve, Table, View, unique_names};
+use crate::model::{Table, View, unique_names};
 
 const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
 /// Any folder name with an equals sign looks like a key, so there could be one for each file.
@@ -77,13 +77,8 @@ impl Dataset {
             bytes(median)
         ))
         .table(table);
-        let axes = ["Share of partitions, largest first", "Cumulative byte share"].map(str::to_owned);
-        view.push(Block::Curve(Curve {
-            title: "Partition skew".to_owned(),
-            axes,
-            series: "Partitions".to_owned(),
-            points: cumulative_shares(&sizes),
-        }));
+        let axes = ["Share of partitions, largest first", "Cumulative byte share"];
+        view.push(curve("Partition skew", axes, "Partitions", cumulative_shares(&sizes)));
         view.hint("The further the curve is above the diagonal, the more of the bytes lie in a few partitions.");
         Some(view)
     }

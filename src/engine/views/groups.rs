@@ -5,7 +5,7 @@ use crate::engine::file::{ChunkId, ParquetFile};
 use crate::engine::profile::join;
 use crate::engine::spell::Spelled;
 use crate::model::Format::{self, Bound, Count, Plain, Share};
-use crate::model::{Block, Curve, Place, RowWriter, Table, View, units};
+use crate::model::{Place, RowWriter, Table, View, units};
 
 pub const STATISTICS_COLUMNS: [(&str, Format); 9] = [
     ("Min", Bound),
@@ -172,13 +172,7 @@ impl ParquetFile {
         for (group, ([rows, bytes], [x, y])) in groups.iter().zip(&points).enumerate() {
             table.row().cell(group).cell(*rows).cell(*bytes).cell(*x).cell(*y).link(Place::RowGroup(group));
         }
-        let title = "Cumulative byte share against cumulative row share".to_owned();
-        view.push(Block::Curve(Curve {
-            title,
-            axes: axes.map(str::to_owned),
-            series: "Row groups".to_owned(),
-            points,
-        }));
+        view.push(super::curve("Cumulative byte share against cumulative row share", axes, "Row groups", points));
         view.hint(
             "Above the diagonal, the groups so far hold more than their share of bytes, which says nothing of health.",
         )

@@ -1,6 +1,7 @@
 //! How the file is stored, level by level, as views for the page.
 
 mod cell;
+mod chart;
 mod chunk;
 mod columns;
 mod encodings;
@@ -12,6 +13,7 @@ mod metadata;
 mod ranges;
 mod schema;
 
+pub use chart::curve;
 pub use groups::cumulative_shares;
 pub use ranges::{Arrangement, Ranged, strips};
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use parquet_inspector::model::{Column, Format, Table, units};
 
 pub const ROW: i32 = 28;
+pub const INDENT: i32 = 15;
 pub const NARROWEST: i32 = 48;
 const WIDEST_AT_FIRST: i32 = 300;
 const PADDING: i32 = 24;
@@ -24,8 +25,17 @@ pub fn gutter_width(table: &Table) -> i32 {
     }
 }
 
-fn width_of(chars: usize, column: &Column) -> i32 {
-    (chars as i32 * if matches!(column.format, Format::Data | Format::Bound) { 76 } else { 74 }) / 10
+/// An estimate, since measuring text would need a layout for each sample.
+fn width_of(text: &str, is_monospace: bool) -> i32 {
+    let tenths = |c: char| match c {
+        '\u{1100}'.. => 130,
+        _ if is_monospace => 76,
+        'A'..='Z' | '%' | 'm' | 'w' => 88,
+        '0'..='9' => 83,
+        ' ' | ',' | '.' | 'i' | 'l' | '(' | ')' => 42,
+        _ => 71,
+    };
+    text.chars().take(120).map(tenths).sum::<i32>() / 10
 }
 
 /// What each column would need, judged by rows from all over the table.
@@ -34,21 +44,20 @@ pub fn wanted_widths(table: &Table) -> Vec<i32> {
     let rows = (0..table.rows).step_by(table.rows.div_ceil(samples).max(1)).chain(table.rows.checked_sub(1));
     let wanted = |(index, column): (usize, &Column)| {
         let indent =
-            |row: usize| if index == 0 { 2 * usize::from(table.depths.get(row).copied().unwrap_or(0)) } else { 0 };
-        let chars = |row| match column.display(row, 120).chars().count() {
-            0 if column.format == Format::Data => {
+            |row: usize| if index == 0 { INDENT * i32::from(table.depths.get(row).copied().unwrap_or(0)) } else { 0 };
+        let width = |row| match column.display(row, 120) {
+            text if text.is_empty() && column.format == Format::Data => {
                 if column.cells.get(row).is_null() {
-                    4
+                    40
                 } else {
-                    12
+                    84
                 }
             }
-            chars => chars + indent(row),
+            text => width_of(&text, matches!(column.format, Format::Data | Format::Bound)) + indent(row),
         };
-        let header =
-            (column.name.chars().count().min(120) as i32 * 76 / 10 + 10).max(column.type_label.len() as i32 * 66 / 10);
-        let bar = if column.format == Format::Share { 60 } else { 0 };
-        (width_of(rows.clone().map(chars).max().unwrap_or(0), column) + bar).max(header).max(NARROWEST) + PADDING
+        let header = (width_of(&column.name, false) + 10).max(column.type_label.len() as i32 * 67 / 10);
+        let bar = if column.format == Format::Share { 40 } else { 0 };
+        (rows.clone().map(width).max().unwrap_or(0) + bar).max(header).max(NARROWEST) + PADDING
     };
     table.columns.iter().enumerate().map(wanted).collect()
 }

@@ -244,7 +244,7 @@ impl State {
                     .depths
                     .get(row)
                     .filter(|_| index == 0 && is_tree)
-                    .map(|depth| px(10 + 15 * i32::from(*depth)));
+                    .map(|depth| px(10 + geometry::INDENT * i32::from(*depth)));
                 let text_class = if is_link { "pqi-link" } else { text_class };
                 (
                     index as i32,
