@@ -4,8 +4,12 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 
 use super::Result;
+use super::file::ChunkId;
 use super::read::{Dictionary, Page};
 use crate::model::InspectError;
+
+/// A page's chunk and offset. In a damaged file, chunks of different types may claim the same offset.
+type Key = (ChunkId, u64);
 
 /// What is kept of a page between reads.
 pub enum Cached {
@@ -56,29 +60,29 @@ impl Budget {
         }
     }
 
-    /// Caches what was made of the page at `offset`, if there is room.
-    pub fn keep(&self, offset: u64, item: Cached, bytes: u64) {
+    /// Caches what was made of a page, if there is room.
+    pub fn keep(&self, key: Key, item: Cached, bytes: u64) {
         // Bookkeeping counts too, or tiny pages would pile up without bound.
         let bytes = bytes + 256;
-        self.take(offset);
+        self.take(key);
         if self.check(bytes).is_ok() {
-            self.cache.borrow_mut().insert(offset, item, bytes);
+            self.cache.borrow_mut().insert(key, item, bytes);
             self.evict();
         }
     }
 
-    pub fn take(&self, offset: u64) -> Option<Cached> {
-        self.cache.borrow_mut().remove(offset)
+    pub fn take(&self, key: Key) -> Option<Cached> {
+        self.cache.borrow_mut().remove(key)
     }
 
-    pub fn peek<T>(&self, offset: u64, look: impl FnOnce(&Cached) -> Option<T>) -> Option<T> {
-        self.cache.borrow().items.get(&offset).and_then(|entry| look(&entry.item))
+    pub fn peek<T>(&self, key: Key, look: impl FnOnce(&Cached) -> Option<T>) -> Option<T> {
+        self.cache.borrow().items.get(&key).and_then(|entry| look(&entry.item))
     }
 
     fn evict(&self) {
         let mut cache = self.cache.borrow_mut();
         while cache.bytes + self.charged() > self.limit()
-            && let Some((_, &oldest)) = cache.offsets_by_age.first_key_value()
+            && let Some((_, &oldest)) = cache.keys_by_age.first_key_value()
         {
             cache.remove(oldest);
         }
@@ -124,23 +128,23 @@ struct Entry {
 
 #[derive(Default)]
 struct Cache {
-    items: HashMap<u64, Entry>,
-    offsets_by_age: BTreeMap<u64, u64>,
+    items: HashMap<Key, Entry>,
+    keys_by_age: BTreeMap<u64, Key>,
     bytes: u64,
     clock: u64,
 }
 
 impl Cache {
-    fn insert(&mut self, offset: u64, item: Cached, bytes: u64) {
+    fn insert(&mut self, key: Key, item: Cached, bytes: u64) {
         self.clock += 1;
         self.bytes += bytes;
-        self.offsets_by_age.insert(self.clock, offset);
-        self.items.insert(offset, Entry { item, bytes, age: self.clock });
+        self.keys_by_age.insert(self.clock, key);
+        self.items.insert(key, Entry { item, bytes, age: self.clock });
     }
 
-    fn remove(&mut self, offset: u64) -> Option<Cached> {
-        let entry = self.items.remove(&offset)?;
-        self.offsets_by_age.remove(&entry.age);
+    fn remove(&mut self, key: Key) -> Option<Cached> {
+        let entry = self.items.remove(&key)?;
+        self.keys_by_age.remove(&entry.age);
         self.bytes -= entry.bytes;
         Some(entry.item)
     }

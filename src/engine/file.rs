@@ -192,6 +192,9 @@ impl ParquetFile {
         if chunk.compression_codec() == CompressionCodec::LZO {
             return Some("it is compressed with LZO, which cannot be decoded here".to_owned());
         }
+        if let Some(codec) = self.extras.unknown_codecs.get(&id) {
+            return Some(format!("it is compressed with codec {codec}, which is unknown here"));
+        }
         self.extras.encrypted_leaves.contains(&id.leaf).then(|| "it is encrypted".to_owned())
     }
 
@@ -223,6 +226,8 @@ impl ParquetFile {
             let chunks = units::counted(more as u64, "more chunk");
             problems.push(InspectError::Inconsistent(format!("the data region does not hold {chunks}")));
         }
+        let oddities = self.extras.oddities.iter().filter(|(id, _)| self.check(Some(id.group), Some(id.leaf)).is_ok());
+        problems.extend(oddities.take(LISTED_PROBLEMS).map(|(id, error)| error.clone().at(|| self.place(*id, None))));
         problems.extend(self.row_count_problem());
         problems
     }

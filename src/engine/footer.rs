@@ -1,14 +1,16 @@
 //! Finds the footer and has arrow-rs parse it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
 
 use bytes::Bytes;
+use parquet::basic::{CompressionCodec, Encoding};
 use parquet::file::metadata::{
     ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy,
 };
 
+use super::file::ChunkId;
 use super::schema::Schema;
 use super::source::{Input, Source};
 use super::thrift::{self, TType, Value};
@@ -40,14 +42,32 @@ pub struct Entry {
     pub value: Option<Vec<u8>>,
 }
 
-/// The top-level fields that arrow-rs skips or refuses.
+/// The fields that arrow-rs skips or refuses.
 #[derive(Default)]
 pub struct Extras {
     pub entries: Vec<Entry>,
     pub created_by: Option<Vec<u8>>,
-    pub encrypted_leaves: Vec<usize>,
-    /// Where the keys, values and writer's name lie in the footer.
-    texts: Vec<Range<usize>>,
+    pub encrypted_leaves: HashSet<usize>,
+    pub unknown_codecs: HashMap<ChunkId, i64>,
+    /// What arrow-rs would refuse the whole footer for, and so is given a stand-in.
+    pub oddities: Vec<(ChunkId, InspectError)>,
+    stand_ins: Vec<(Range<usize>, StandIn)>,
+}
+
+enum StandIn {
+    Text,
+    Number(u8),
+}
+
+impl StandIn {
+    /// Fills exactly the bytes of the original.
+    fn overwrite(&self, bytes: &mut [u8]) {
+        let Self::Number(number) = self else { return bytes.fill(b'?') };
+        let len = bytes.len();
+        for (index, byte) in bytes.iter_mut().enumerate() {
+            *byte = if index == 0 { number << 1 } else { 0 } | if index + 1 < len { 0x80 } else { 0 };
+        }
+    }
 }
 
 impl Footer {
@@ -87,20 +107,41 @@ impl Footer {
 
     /// Parses the row groups and chunks, with as much of their statistics as `options` allows.
     pub fn parse(&self, schema: &Schema, options: ParquetMetaDataOptions) -> Result<(ParquetMetaData, Option<Extras>)> {
+        self.check_group_count(schema)?;
         let options = options.with_schema(schema.physical.clone());
         let decode = |bytes: &[u8]| {
             guard("the footer", || ParquetMetaDataReader::decode_metadata_with_options(bytes, Some(&options)))
         };
         match decode(&self.bytes) {
-            Ok(metadata) => Ok((metadata, self.may_be_signed().then(|| self.extras().ok()).flatten())),
-            // arrow-rs refuses a whole footer for one metadata value that is not UTF-8.
+            Ok(metadata) => {
+                let extras = self.may_be_signed().then(|| self.extras().ok()).flatten();
+                Ok((metadata, extras.map(|extras| Extras { oddities: Vec::new(), ..extras })))
+            }
+            // arrow-rs refuses a whole footer for one text that is not UTF-8, one new codec or one negative offset.
             Err(refusal) => {
                 let Ok(extras) = self.extras() else { return Err(refusal) };
                 let mut masked = self.bytes.to_vec();
-                extras.texts.iter().for_each(|text| masked[text.clone()].fill(b'?'));
+                extras.stand_ins.iter().for_each(|(place, stand_in)| stand_in.overwrite(&mut masked[place.clone()]));
                 Ok((decode(&masked)?, Some(extras)))
             }
         }
+    }
+
+    /// arrow-rs allocates by the declared number of row groups, if the footer has one byte for each.
+    fn check_group_count(&self, schema: &Schema) -> Result<()> {
+        let mut groups = 0;
+        let read = thrift::with_reader(&self.bytes, |reader| {
+            reader.fields(|reader, id, kind| match (id, kind) {
+                (4, TType::List) => reader.list().map(|(_, len)| groups = len as u64).map(|()| false),
+                _ => reader.skip(kind).map(|()| true),
+            })
+        });
+        let least_bytes = groups.saturating_mul(4 + 12 * schema.leaves.len() as u64);
+        if read.is_ok() && least_bytes > self.bytes.len() as u64 {
+            let groups = units::counted(groups, "row group");
+            return Err(InspectError::undecodable("the footer", format!("it is too short for its {groups}")));
+        }
+        Ok(())
     }
 
     /// A cheap test that spares ordinary footers a second pass: a signature is random bytes after a stop byte.
@@ -115,7 +156,7 @@ impl Footer {
         let mut texts = Vec::new();
         let mut text = |reader: &mut thrift::Reader, kind| match reader.value(kind)? {
             Value::Bytes(bytes) => {
-                texts.push(reader.position() - bytes.len()..reader.position());
+                texts.push((reader.position() - bytes.len()..reader.position(), StandIn::Text));
                 thrift::Result::Ok(Some(bytes))
             }
             _ => Ok(None),
@@ -134,8 +175,8 @@ impl Footer {
                         }
                     }
                     (4, TType::List) => {
-                        for _ in 0..reader.list()?.1 {
-                            note_encrypted_leaves(reader, &mut extras.encrypted_leaves)?;
+                        for group in 0..reader.list()?.1 {
+                            extras.read_group(reader, group)?;
                         }
                     }
                     (6, _) => extras.created_by = text(reader, kind)?,
@@ -144,29 +185,72 @@ impl Footer {
                 Ok(true)
             })
         })?;
-        Ok(Extras { texts, ..extras })
+        extras.stand_ins.append(&mut texts);
+        Ok(extras)
     }
 }
 
-/// Reads one row group for the chunks that have `crypto_metadata`.
-fn note_encrypted_leaves(reader: &mut thrift::Reader, leaves: &mut Vec<usize>) -> thrift::Result<()> {
-    reader.fields(|reader, id, kind| {
-        if (id, kind) != (1, TType::List) {
-            return reader.skip(kind).map(|()| true);
-        }
-        for leaf in 0..reader.list()?.1 {
-            reader.fields(|reader, id, kind| {
-                if id == 8 && !leaves.contains(&leaf) {
-                    leaves.push(leaf);
-                }
-                reader.skip(kind).map(|()| true)
-            })?;
-        }
-        Ok(true)
-    })
-}
-
 impl Extras {
+    fn read_group(&mut self, reader: &mut thrift::Reader, group: usize) -> thrift::Result<()> {
+        reader.each_field(|reader, id, kind| match (id, kind) {
+            (1, TType::List) => {
+                (0..reader.list()?.1).try_for_each(|leaf| self.read_chunk(reader, ChunkId { group, leaf }))
+            }
+            _ => reader.skip(kind),
+        })
+    }
+
+    fn read_chunk(&mut self, reader: &mut thrift::Reader, chunk: ChunkId) -> thrift::Result<()> {
+        reader.each_field(|reader, id, kind| match (id, kind) {
+            (3, TType::Struct) => self.read_chunk_metadata(reader, chunk),
+            (8, _) => {
+                self.encrypted_leaves.insert(chunk.leaf);
+                reader.skip(kind)
+            }
+            (_, TType::I32 | TType::I64) => self.read_size(reader, chunk),
+            _ => reader.skip(kind),
+        })
+    }
+
+    fn read_chunk_metadata(&mut self, reader: &mut thrift::Reader, chunk: ChunkId) -> thrift::Result<()> {
+        reader.each_field(|reader, id, kind| match (id, kind) {
+            (2, TType::List) => (0..reader.list()?.1).try_for_each(|_| self.read_encoding(reader, chunk)),
+            (4, TType::I32) => {
+                let (codec, place) = reader.number()?;
+                if !CompressionCodec::VARIANTS.iter().any(|known| *known as i64 == codec) {
+                    let text = format!("codec {codec} is unknown here, and is listed as UNCOMPRESSED");
+                    self.replace(chunk, place, CompressionCodec::UNCOMPRESSED as u8, InspectError::Unsupported(text));
+                    self.unknown_codecs.insert(chunk, codec);
+                }
+                Ok(())
+            }
+            (5.., TType::I32 | TType::I64) => self.read_size(reader, chunk),
+            _ => reader.skip(kind),
+        })
+    }
+
+    fn read_encoding(&mut self, reader: &mut thrift::Reader, chunk: ChunkId) -> thrift::Result<()> {
+        let (encoding, place) = reader.number()?;
+        if !Encoding::VARIANTS.iter().any(|known| *known as i64 == encoding) {
+            let text = format!("encoding {encoding} is unknown here, and is listed as RLE");
+            self.replace(chunk, place, Encoding::RLE as u8, InspectError::Unsupported(text));
+        }
+        Ok(())
+    }
+
+    fn read_size(&mut self, reader: &mut thrift::Reader, chunk: ChunkId) -> thrift::Result<()> {
+        if let (number @ ..0, place) = reader.number()? {
+            let text = format!("a size, count or offset is {number}, and is listed as 0");
+            self.replace(chunk, place, 0, InspectError::Inconsistent(text));
+        }
+        Ok(())
+    }
+
+    fn replace(&mut self, chunk: ChunkId, place: Range<usize>, number: u8, why: InspectError) {
+        self.stand_ins.push((place, StandIn::Number(number)));
+        self.oddities.push((chunk, why));
+    }
+
     pub fn of(metadata: &ParquetMetaData) -> Self {
         let file = metadata.file_metadata();
         let entries = file.key_value_metadata().into_iter().flatten();

@@ -21,8 +21,10 @@ pub fn describe(head: &[u8]) -> String {
     if head.is_empty() {
         return "is empty".to_owned();
     }
-    let signed = SIGNATURES.iter().find(|(signature, _)| head.starts_with(signature)).map(|(_, kind)| *kind);
-    match signed.or_else(|| text_kind(head)) {
+    let text = text_kind(head);
+    // Three letters also start ordinary text, such as the header "ORCID".
+    let fits = |signature: &[u8]| head.starts_with(signature) && (signature != b"ORC" || text.is_none());
+    match SIGNATURES.iter().find(|(signature, _)| fits(signature)).map(|(_, kind)| *kind).or(text) {
         Some(kind) => format!("seems to be {kind}"),
         None => "does not start or end with Parquet's marker, PAR1".to_owned(),
     }

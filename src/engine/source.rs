@@ -111,7 +111,12 @@ impl Input {
             return Ok(());
         }
         let missing = merge(missing, self.range_cost() / 4);
-        batch.extend(missing.iter().map(|range| range.start).zip(self.source.read(&missing).await?));
+        let blocks = self.source.read(&missing).await?;
+        // Callers ask again until they hold their bytes, so a short read would never end.
+        if !blocks.iter().map(|block| block.len() as u64).eq(missing.iter().map(length)) {
+            return Err(InspectError::FileChanged);
+        }
+        batch.extend(missing.iter().map(|range| range.start).zip(blocks));
         self.recent.borrow_mut().remember(batch);
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::io::Read;
+use std::ops::Range;
 
 pub use thrift::protocol::TType;
 use thrift::protocol::{TCompactInputProtocol, TInputProtocol};
@@ -116,6 +117,17 @@ impl Reader<'_> {
                 return Ok(());
             }
         }
+    }
+
+    /// As [`Self::fields`], to the struct's end.
+    pub fn each_field(&mut self, mut visit: impl FnMut(&mut Self, i16, TType) -> Result<()>) -> Result<()> {
+        self.fields(|reader, id, kind| visit(reader, id, kind).map(|()| true))
+    }
+
+    /// An integer of any width, and where it lies.
+    pub fn number(&mut self) -> Result<(i64, Range<usize>)> {
+        let start = self.position();
+        Ok((self.protocol.read_i64()?, start..self.position()))
     }
 
     /// The type and number of a list's items, which follow.

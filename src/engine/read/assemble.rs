@@ -63,7 +63,7 @@ impl<'a, 'b> Assembler<'a, 'b> {
     }
 
     fn make_room(&mut self, cells: &Cells, bytes: usize) -> Result<()> {
-        let needed = (cells.size() + bytes) as u64;
+        let needed = cells.size() as u64 + bytes as u64;
         if needed > self.charged {
             self.charged = if self.charge.set(needed + CHARGE_STEP).is_ok() { needed + CHARGE_STEP } else { needed };
             self.charge.set(self.charged)?;
@@ -96,8 +96,9 @@ impl<'a, 'b> Assembler<'a, 'b> {
                 let stream = &mut self.streams_of(shape)[0];
                 let value = stream.decoded.values.get(stream.value).ok_or_else(disagreement)?;
                 (stream.level, stream.value) = (stream.level + 1, stream.value + 1);
-                self.make_room(cells, value.len())?;
-                let fidelity = spell::value(&self.schema.leaves[shape.leaves.start].kind, value, cells);
+                let kind = &self.schema.leaves[shape.leaves.start].kind;
+                self.make_room(cells, spell::room_for(kind, value.len()))?;
+                let fidelity = spell::value(kind, value, cells);
                 self.demoted += u64::from(fidelity == Fidelity::AsBytes);
                 Ok(())
             }

@@ -28,6 +28,8 @@ pub fn decompress(codec: Codec, input: &[u8], output: &mut [u8]) -> Result<()> {
             Codec::UNCOMPRESSED => read_all(input, output),
             Codec::SNAPPY => snap::raw::Decoder::new().decompress(input, output).map_err(text),
             Codec::GZIP => read_all(flate2::bufread::MultiGzDecoder::new(input), output),
+            // The decoder would allocate up to 1 GiB for this extension, which is no part of RFC 7932.
+            Codec::BROTLI if input.first() == Some(&0x11) => Err("it declares an oversized window".to_owned()),
             Codec::BROTLI => read_all(brotli_decompressor::Decompressor::new(input, 16 << 10), output),
             Codec::ZSTD => ZSTD.with_borrow_mut(|decoder| {
                 decoder.set_content_checksum(ContentChecksum::Verify);

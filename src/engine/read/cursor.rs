@@ -34,6 +34,8 @@ pub struct Cursor<'a> {
     can_skip: bool,
     /// How many levels can be read at once without much expansion.
     pub batch: usize,
+    /// The bytes that a prefix-coded value takes from the one before, on average.
+    pub mean_prefix: f64,
     _decoder_state: Charge<'a>,
 }
 
@@ -89,7 +91,7 @@ impl<'a> Cursor<'a> {
         budget: &Budget,
     ) -> Result<Self> {
         let (encoding, levels) = (pages[0].encoding(), pages[0].num_values());
-        let mut longest = kind.width().unwrap_or(0);
+        let (mut longest, mut mean_prefix) = (kind.width().unwrap_or(0), 0.0);
         match encoding {
             Encoding::DELTA_LENGTH_BYTE_ARRAY => state.add(4 * u64::from(delta::length_count(values, levels)?))?,
             Encoding::DELTA_BYTE_ARRAY => {
@@ -97,6 +99,14 @@ impl<'a> Cursor<'a> {
                     delta::prefix_and_suffix_lengths(&pages[0].buffer().slice_ref(values), levels, budget)?;
                 state.add(2 * prefixes.size())?;
                 longest = prefixes.ints().max().unwrap_or(0).max(0) as usize;
+                mean_prefix = prefixes.ints().map(f64::from).sum::<f64>() / prefixes.len().max(1) as f64;
+            }
+            // arrow-rs allocates by the width, and takes a stream's length from the page's.
+            Encoding::BYTE_STREAM_SPLIT if !values.len().is_multiple_of(longest) => {
+                return Err(InspectError::undecodable(
+                    PART,
+                    format!("it does not hold whole values of {longest} bytes"),
+                ));
             }
             _ => {}
         }
@@ -110,6 +120,7 @@ impl<'a> Cursor<'a> {
             can_skip: kind.physical != Physical::BYTE_ARRAY
                 && matches!(encoding, Encoding::PLAIN | Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY),
             batch: (BATCH_BYTES / longest.max(1)).clamp(1, BATCH),
+            mean_prefix,
             _decoder_state: state,
         })
     }

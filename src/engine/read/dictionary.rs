@@ -14,6 +14,7 @@ use crate::model::InspectError;
 const SPARE_ENTRIES: usize = 2048;
 
 pub struct Dictionary {
+    chunk: ChunkId,
     pub header: Header,
     /// The first entries, or all.
     pub entries: Values,
@@ -34,31 +35,33 @@ impl Dictionary {
             .ok_or_else(|| InspectError::undecodable("the page", format!("the dictionary has no entry {index}")))
     }
 
+    /// The bytes that [`Self::expand`] will add, which must be charged first.
+    pub fn expanded_size(&self, indices: &Values) -> Result<u64> {
+        indices.ints().map(|index| self.entry(index).map(|entry| self.entries.cost(entry.len()))).sum()
+    }
+
     /// Appends the entries at `indices`.
-    pub fn expand(&self, indices: &Values, values: &mut Values, charge: &mut Charge) -> Result<()> {
-        let size =
-            indices.ints().map(|index| self.entry(index).map(|entry| values.cost(entry.len()))).sum::<Result<u64>>()?;
-        charge.add(size)?;
+    pub fn expand(&self, indices: &Values, values: &mut Values) -> Result<()> {
         indices.ints().try_for_each(|index| self.entry(index).map(|entry| values.push(entry)))
     }
 }
 
 impl ParquetFile {
-    fn cached_dictionary(&self, offset: u64) -> Option<(Header, usize)> {
-        self.budget.peek(offset, |cached| match cached {
+    fn cached_dictionary(&self, id: ChunkId) -> Option<(Header, usize)> {
+        self.budget.peek((id, self.chunk_range(id).start), |cached| match cached {
             Cached::Dictionary(dictionary) => Some((dictionary.header.clone(), dictionary.entries.len())),
             Cached::Page(_) => None,
         })
     }
 
     pub(crate) fn has_cached_dictionary(&self, id: ChunkId) -> bool {
-        self.cached_dictionary(self.chunk_range(id).start).is_some()
+        self.cached_dictionary(id).is_some()
     }
 
     /// The header of the chunk's first page, if that is a dictionary.
     pub(crate) async fn dictionary_header(&self, id: ChunkId) -> Result<Option<Header>> {
         let offset = self.chunk_range(id).start;
-        let header = match self.cached_dictionary(offset) {
+        let header = match self.cached_dictionary(id) {
             Some((header, _)) => header,
             None => self.header(offset).await?,
         };
@@ -78,8 +81,7 @@ impl ParquetFile {
 
     /// The bytes that [`Self::dictionary`] would read for the first `needed` entries.
     pub(crate) fn dictionary_range(&self, id: ChunkId, header: &Header, needed: usize) -> Option<Range<u64>> {
-        let is_cached =
-            self.cached_dictionary(header.offset).is_some_and(|(_, len)| len >= needed.min(header.values as usize));
+        let is_cached = self.cached_dictionary(id).is_some_and(|(_, len)| len >= needed.min(header.values as usize));
         (!is_cached).then(|| self.stored_range(id, header, share(header, planned_entries(header, needed))))
     }
 
@@ -91,7 +93,7 @@ impl ParquetFile {
         needed: usize,
     ) -> Result<(Dictionary, Charge<'_>)> {
         let mut count = planned_entries(header, needed);
-        if let Some(Cached::Dictionary(dictionary)) = self.budget.take(header.offset) {
+        if let Some(Cached::Dictionary(dictionary)) = self.budget.take((id, header.offset)) {
             if dictionary.entries.len() >= needed.min(count) {
                 return self.budget.charge(dictionary.entries.size()).map(|charge| (dictionary, charge));
             }
@@ -120,7 +122,7 @@ impl ParquetFile {
         }
         let data = match kind.width() {
             Some(width) if kind.is_bytes() && count < page.header.values as usize => {
-                page.data.slice(..page.data.len().min(width * count))
+                page.data.slice(..page.data.len().min(width.saturating_mul(count)))
             }
             _ => page.data.clone(),
         };
@@ -131,12 +133,12 @@ impl ParquetFile {
             &mut entries,
             &mut charge,
         )?;
-        Ok((Dictionary { header: page.header.clone(), entries }, charge))
+        Ok((Dictionary { chunk: id, header: page.header.clone(), entries }, charge))
     }
 
     pub(crate) fn keep_dictionary(&self, dictionary: Dictionary, charge: Charge) {
         drop(charge);
-        let (offset, bytes) = (dictionary.header.offset, dictionary.entries.size());
-        self.budget.keep(offset, Cached::Dictionary(dictionary), bytes);
+        let (key, bytes) = ((dictionary.chunk, dictionary.header.offset), dictionary.entries.size());
+        self.budget.keep(key, Cached::Dictionary(dictionary), bytes);
     }
 }

@@ -1,5 +1,6 @@
 //! Decodes a range of rows of one stored column.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use super::walker::HEADER_GUESS;
@@ -26,6 +27,14 @@ pub struct Slice {
     pub id: ChunkId,
     pub rows: Range<u64>,
     pub pages: Vec<PageEntry>,
+    /// The mean bytes that a value of the page last read takes from a dictionary or a prefix, for estimates.
+    pub expansion: Cell<f64>,
+}
+
+impl Slice {
+    pub fn new(id: ChunkId, rows: Range<u64>) -> Self {
+        Self { id, rows, pages: Vec::new(), expansion: Cell::default() }
+    }
 }
 
 impl ParquetFile {
@@ -36,7 +45,7 @@ impl ParquetFile {
 
     /// Finds and decodes some rows of one chunk.
     pub(crate) async fn decode_rows(&self, id: ChunkId, rows: Range<u64>) -> Result<Decoded<'_>> {
-        let slice = Slice { id, pages: self.pages_of(id, rows.clone()).await?, rows };
+        let slice = Slice { pages: self.pages_of(id, rows.clone()).await?, ..Slice::new(id, rows) };
         self.prefetch_slices(&[&slice]).await?;
         let mut decoded = self.nothing_decoded(id.leaf);
         self.decode_slice(&slice, &mut decoded, &|| ()).await.map(|()| decoded)
@@ -53,7 +62,7 @@ impl ParquetFile {
     /// It only saves reads, so faults are left for decoding to find.
     pub(crate) async fn prefetch_slices(&self, slices: &[&Slice]) -> Result<()> {
         let mut ranges = Vec::new();
-        for &Slice { id, ref rows, ref pages } in slices.iter().copied() {
+        for &Slice { id, ref rows, ref pages, .. } in slices.iter().copied() {
             let mut may_use_dictionary = false;
             for page in pages {
                 let known = self.known_header(id, page, page.share(rows));
@@ -76,7 +85,7 @@ impl ParquetFile {
         }
         self.input().prefetch_some(ranges.drain(..)).await?;
 
-        for &Slice { id, ref rows, ref pages } in slices.iter().copied() {
+        for &Slice { id, ref rows, ref pages, .. } in slices.iter().copied() {
             let mut uses_dictionary = false;
             for page in pages {
                 let Some((header, is_cached)) = self.known_header(id, page, page.share(rows)) else { continue };
@@ -126,12 +135,15 @@ impl ParquetFile {
             Err(_) if !page.is_whole() => return Ok(false),
             part => part?,
         };
-        self.keep_page(page, held);
+        self.keep_page(id, page, held);
 
         if let Some(header) = dictionary {
             if let Some(highest) = part.values.ints().max() {
                 let (dictionary, held) = self.dictionary(id, &header, highest as usize + 1).await?;
-                dictionary.expand(&part.values, &mut decoded.values, &mut decoded.charge)?;
+                let size = dictionary.expanded_size(&part.values)?;
+                slice.expansion.set(size as f64 / part.levels as f64);
+                decoded.charge.add(size)?;
+                dictionary.expand(&part.values, &mut decoded.values)?;
                 self.keep_dictionary(dictionary, held);
             }
         } else {
@@ -175,6 +187,7 @@ impl ParquetFile {
             return Ok(part);
         }
         let mut cursor = Cursor::new(page, leaf, dictionary.map(|header| header.values), &self.budget)?;
+        slice.expansion.set(cursor.mean_prefix);
         part.values = Values::new(&cursor.kind);
         part.levels = levels.len();
         cursor.skip(levels.start)?;
@@ -192,7 +205,7 @@ fn select_levels(mut levels: Levels, entry: &PageEntry, rows: &Range<u64>, part:
     // A level belongs to the last row started, so to the window while that count is in start + 1 ..= end.
     let (mut started, mut skipped, mut is_first) = (entry.rows.start, 0, true);
     while let batch @ [first, ..] = levels.next_batch()? {
-        if std::mem::take(&mut is_first) && *first != 0 && !entry.continues {
+        if std::mem::take(&mut is_first) && *first != 0 && (!entry.continues || started == 0) {
             return Err(mismatch());
         }
         let starts = batch.iter().filter(|level| **level == 0).count() as u64;

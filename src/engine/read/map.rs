@@ -9,7 +9,7 @@ use super::{Header, Levels, Walker};
 use crate::engine::file::{ChunkId, ParquetFile, unsigned};
 use crate::engine::source::{Step, length};
 use crate::engine::{Result, guard};
-use crate::model::InspectError;
+use crate::model::{InspectError, units};
 
 /// Maps are forgotten when together they hold more pages than this.
 const REMEMBERED_PAGES: usize = 200_000;
@@ -126,11 +126,9 @@ impl PageMap {
             return Err(match &self.state {
                 State::Broken(error) => error.clone(),
                 _ => {
-                    let (found, claimed) = (self.rows(), file.rows_in(id.group));
-                    InspectError::Inconsistent(format!(
-                        "the pages hold {found} rows, but the row group claims {claimed}"
-                    ))
-                    .at(|| file.place(id, None))
+                    let (found, claimed) = (units::counted(self.rows(), "row"), units::count(file.rows_in(id.group)));
+                    InspectError::Inconsistent(format!("the pages hold {found}, but the row group claims {claimed}"))
+                        .at(|| file.place(id, None))
                 }
             });
         }
@@ -147,7 +145,7 @@ fn count_rows(file: &ParquetFile, id: ChunkId, header: &Header) -> Result<Step<(
     };
     let page = file.unpack(id, header.clone(), &body)?;
     let counted = Levels::new(&page, &file.schema.leaves[id.leaf])?.count_rows()?;
-    file.keep_page(page, charge);
+    file.keep_page(id, page, charge);
     Ok(Step::Ready(counted))
 }
 

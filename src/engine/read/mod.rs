@@ -5,6 +5,7 @@ mod codec;
 mod cursor;
 mod delta;
 mod dictionary;
+mod estimate;
 mod header;
 mod leaf;
 mod map;

@@ -39,7 +39,8 @@ impl Page {
     pub fn sections(&self, leaf: &Leaf) -> Result<Sections> {
         let short = || InspectError::undecodable("the page", "its levels are longer than the page");
         let v1_levels = |data: &Bytes, encoding, max_level: i16| match encoding {
-            _ if max_level == 0 => Ok(0..0),
+            // An empty page may leave out even the lengths of its levels.
+            _ if max_level == 0 || self.header.values == 0 => Ok(0..0),
             Encoding::RLE => Ok(4..4 + u64::from(u32::from_le_bytes(*data.first_chunk().ok_or_else(short)?))),
             #[expect(deprecated, reason = "old files use it")]
             Encoding::BIT_PACKED => {
@@ -110,7 +111,7 @@ impl ParquetFile {
 
     /// The header of a cached page, and whether the cache has enough of it.
     pub(crate) fn cached_header(&self, id: ChunkId, offset: u64, share: f64) -> Option<(Header, bool)> {
-        self.budget.peek(offset, |cached| match cached {
+        self.budget.peek((id, offset), |cached| match cached {
             Cached::Page(page) => Some((page.header.clone(), self.suffices(id, page, share))),
             Cached::Dictionary(_) => None,
         })
@@ -118,7 +119,7 @@ impl ParquetFile {
 
     /// The page at `offset`, or enough of it that its first `share` is likely there.
     pub(crate) async fn page(&self, id: ChunkId, offset: u64, share: f64) -> Result<(Page, Charge<'_>)> {
-        let header = match self.budget.take(offset) {
+        let header = match self.budget.take((id, offset)) {
             Some(Cached::Page(page)) if self.suffices(id, &page, share) => {
                 return self.budget.charge(page.header.uncompressed.into()).map(|charge| (page, charge));
             }
@@ -174,9 +175,9 @@ impl ParquetFile {
         Ok(Page { header, data: data.into() })
     }
 
-    pub(crate) fn keep_page(&self, page: Page, charge: Charge) {
+    pub(crate) fn keep_page(&self, id: ChunkId, page: Page, charge: Charge) {
         drop(charge);
         let (offset, bytes) = (page.header.offset, page.data.len() as u64);
-        self.budget.keep(offset, Cached::Page(page), bytes);
+        self.budget.keep((id, offset), Cached::Page(page), bytes);
     }
 }

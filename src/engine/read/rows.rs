@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::assemble::Assembler;
 use super::leaf::Slice;
 use crate::engine::budget::Charge;
-use crate::engine::file::{ChunkId, ParquetFile, unsigned};
+use crate::engine::file::{ChunkId, ParquetFile};
 use crate::engine::schema::Field;
 use crate::engine::source::{batches, length};
 use crate::engine::{Result, crash};
@@ -16,12 +16,14 @@ use crate::model::{Cells, Column, FieldId, Format, InspectError, Preview, Previe
 struct Job<'a> {
     id: FieldId,
     field: &'a Field,
-    slices: Result<Vec<Slice>>,
+    slices: Vec<Slice>,
+    /// Why its pages could not be found.
+    failure: Option<InspectError>,
 }
 
 impl Job<'_> {
     fn slices(&self) -> impl Iterator<Item = &Slice> {
-        self.slices.iter().flatten()
+        self.slices.iter().filter(|_| self.failure.is_none())
     }
 }
 
@@ -76,7 +78,7 @@ impl ParquetFile {
                 table.columns.push(column);
             }
         }
-        self.estimate_needs(&jobs, &mut table);
+        self.estimate_needs(&jobs, &mut table).await;
         Ok(Preview { fields: ids.to_vec(), table: Arc::new(table), warnings })
     }
 
@@ -90,24 +92,18 @@ impl ParquetFile {
         let mut jobs = Vec::new();
         for &id in ids {
             let field = self.field(id)?;
-            let slice = |leaf| {
-                groups.clone().map(move |(group, rows)| Slice { id: ChunkId { group, leaf }, rows, pages: Vec::new() })
-            };
-            let slices = match crashed.iter().find(|(crashed, _)| *crashed == id) {
-                Some((_, error)) => Err(error.clone()),
-                None => Ok(field.leaves.clone().flat_map(slice).collect()),
-            };
-            jobs.push(Job { id, field, slices });
+            let slices = |leaf| groups.clone().map(move |(group, rows)| Slice::new(ChunkId { group, leaf }, rows));
+            let failure = crashed.iter().find(|(crashed, _)| *crashed == id).map(|(_, error)| error.clone());
+            jobs.push(Job { id, field, slices: field.leaves.clone().flat_map(slices).collect(), failure });
         }
         let wanted: Vec<_> = jobs.iter().flat_map(Job::slices).map(|slice| (slice.id, slice.rows.clone())).collect();
         let mut located = self.locate(&wanted).await?.into_iter();
-        for job in &mut jobs {
-            let Ok(slices) = &mut job.slices else { continue };
-            let pages: Vec<_> = located.by_ref().take(slices.len()).collect();
-            if let Err(error) =
-                slices.iter_mut().zip(pages).try_for_each(|(slice, pages)| pages.map(|pages| slice.pages = pages))
-            {
-                job.slices = Err(error);
+        for job in jobs.iter_mut().filter(|job| job.failure.is_none()) {
+            for (slice, pages) in job.slices.iter_mut().zip(&mut located) {
+                match pages {
+                    Ok(pages) => slice.pages = pages,
+                    Err(error) => job.failure = job.failure.take().or(Some(error)),
+                }
             }
         }
         Ok(jobs)
@@ -115,10 +111,10 @@ impl ParquetFile {
 
     /// Decodes the field's stored columns one at a time, so that their pages need not fit together.
     async fn read_field(&self, job: &Job<'_>, rows: u64, warnings: &mut Vec<String>) -> Result<(Cells, Charge<'_>)> {
-        let (field, slices) = (job.field, job.slices.as_ref().map_err(Clone::clone)?);
-        let _reading = crash::Reading::new(job.id);
+        job.failure.clone().map_or(Ok(()), Err)?;
+        let (field, _reading) = (job.field, crash::Reading::new(job.id));
         let mut leaves: Vec<_> = field.leaves.clone().map(|leaf| self.nothing_decoded(leaf)).collect();
-        for slice in slices {
+        for slice in &job.slices {
             self.decode_slice(slice, &mut leaves[slice.id.leaf - field.leaves.start], &|| crash::note(job.id)).await?;
         }
         let shape = self.schema.columns[field.column].project(&field.route);
@@ -137,26 +133,16 @@ impl ParquetFile {
         Ok((cells, charge))
     }
 
-    /// A refusal knows only the step that failed. This raises its figure to one that should let the
-    /// whole window through, so that allowing it once is enough.
-    fn estimate_needs(&self, jobs: &[Job], table: &mut Table) {
-        let needs = jobs.iter().zip(&table.columns).filter_map(|(job, column)| {
-            let refused = column.failure.as_ref()?.needed_budget()?;
-            let declared = |slice: &Slice| {
-                let chunk = self.detailed(slice.id);
-                let bytes =
-                    unsigned(chunk.uncompressed_size().max(chunk.unencoded_byte_array_data_bytes().unwrap_or(0)));
-                (bytes as f64 * length(&slice.rows) as f64 / self.rows_in(slice.id.group) as f64) as u64
-            };
-            // The values are held once as decoded and once as spelled.
-            let window = job.slices().map(declared).fold(0, u64::saturating_add).saturating_mul(2);
-            Some((refused, window))
-        });
-        let (refused, windows) =
-            needs.fold((0, 0u64), |(most, sum), (refused, window)| (refused.max(most), sum.saturating_add(window)));
-        let enough =
-            refused.max(self.budget.charged().saturating_add(windows)).saturating_add(windows / 8).min(u64::MAX / 2);
-        let enough = enough.max(self.budget.limit() * 3 / 2).next_multiple_of(1 << 20);
+    /// Raises the figure of each refusal to one for the whole window.
+    async fn estimate_needs(&self, jobs: &[Job<'_>], table: &mut Table) {
+        let (mut needs, mut refused) = (Vec::new(), 0);
+        for (job, column) in jobs.iter().zip(&table.columns) {
+            if let Some(needed) = column.failure.as_ref().and_then(InspectError::needed_budget) {
+                refused = needed.max(refused);
+                needs.push(self.need_of(&job.slices).await);
+            }
+        }
+        let enough = self.enough_for(&needs, refused);
         for failure in table.columns.iter_mut().filter_map(|column| column.failure.as_mut()) {
             if let InspectError::At { cause, .. } = failure
                 && let InspectError::OverBudget { needed, .. } = &mut **cause

@@ -14,11 +14,20 @@ pub use variant::variant;
 use super::schema::{Annotation, Unit, ValueKind};
 use crate::model::{Cells, IntoCell, Kind, spell_bytes};
 
+/// About 39,000 digits. Converting takes more than linear time, so longer values are shown as bytes.
+const MAX_DECIMAL_BYTES: usize = 16 << 10;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fidelity {
     AsTyped,
     /// The value is not valid for its type.
     AsBytes,
+}
+
+/// About how many bytes spelling a value of this length takes, where that can be many.
+pub fn room_for(kind: &ValueKind, len: usize) -> usize {
+    let is_geometry = matches!(kind.annotation, Annotation::Geometry(_) | Annotation::Geography(_));
+    len.saturating_mul(if is_geometry { 3 } else { 1 })
 }
 
 /// Spells one value from its plain bytes.
@@ -36,6 +45,7 @@ fn typed(kind: &ValueKind, bytes: &[u8], cells: &mut Cells) -> Option<()> {
         _ if kind.is_text() => cells.push_text(str::from_utf8(bytes).ok()?),
         _ if kind.is_float() => number::push_float(float(bytes)?, bytes.len() < 8, cells),
         (Annotation::Decimal { scale, .. }, _) => {
+            let bytes = Some(bytes).filter(|bytes| bytes.len() <= MAX_DECIMAL_BYTES)?;
             let unscaled = ticks().map_or_else(|| big_integer(bytes).to_string(), |small| small.to_string());
             number::push_decimal(&unscaled, *scale as usize, cells);
         }
