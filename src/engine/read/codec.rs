@@ -4,13 +4,15 @@ use std::cell::RefCell;
 use std::io::Read;
 
 use parquet::basic::CompressionCodec as Codec;
-use structured_zstd::decoding::{ContentChecksum, FrameDecoder, StreamingDecoder};
+use structured_zstd::decoding::{ContentChecksum, FrameDecoder, MAXIMUM_ALLOWED_WINDOW_SIZE, StreamingDecoder};
 
 use crate::engine::{Result, guard};
 use crate::model::InspectError;
 
 /// Zstandard's largest block, and twice the longest literal of Snappy's compressors.
 const BLOCK: usize = 128 << 10;
+/// The window of all but the highest Zstandard levels, which writers declare however small the page.
+const USUAL_WINDOW: usize = 8 << 20;
 
 thread_local! {
     static ZSTD: RefCell<FrameDecoder> = RefCell::new(FrameDecoder::new());
@@ -33,6 +35,7 @@ pub fn decompress(codec: Codec, input: &[u8], output: &mut [u8]) -> Result<()> {
             Codec::BROTLI => read_all(brotli_decompressor::Decompressor::new(input, 16 << 10), output),
             Codec::ZSTD => ZSTD.with_borrow_mut(|decoder| {
                 decoder.set_content_checksum(ContentChecksum::Verify);
+                decoder.set_max_window_size(MAXIMUM_ALLOWED_WINDOW_SIZE).map_err(text)?;
                 decoder.decode_all(input, output).map_err(text)
             }),
             Codec::LZ4_RAW => lz4_block(input, output),
@@ -68,6 +71,8 @@ pub fn decompress_start(codec: Codec, input: &[u8], wanted: usize, total: usize)
         Codec::SNAPPY => snappy_start(input, (wanted + BLOCK / 2).min(total), total)?,
         // A frame with a checksum is read whole, so that it is checked.
         Codec::ZSTD if input.get(4)? & 0b100 == 0 => ZSTD.with_borrow_mut(|decoder| {
+            // Streaming allocates the window that the frame declares. Reading it all needs none.
+            decoder.set_max_window_size(total.max(USUAL_WINDOW) as u64).ok()?;
             let mut start = vec![0; wanted.next_multiple_of(BLOCK).min(total)];
             StreamingDecoder::new_with_decoder(input, decoder).read_exact(&mut start).ok().map(|()| start)
         })?,
