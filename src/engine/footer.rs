@@ -19,7 +19,7 @@ use crate::model::{InspectError, units};
 
 pub const MAGIC: &[u8] = b"PAR1";
 const ENCRYPTED_MAGIC: &[u8] = b"PARE";
-const MAX_FOOTER: u64 = 128 << 20;
+pub const MAX_FOOTER: u64 = 128 << 20;
 /// The footer's length and the closing marker.
 const TRAILER: u64 = 8;
 /// Holds most footers, and all of a small file.

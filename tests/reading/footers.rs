@@ -132,6 +132,15 @@ fn nesting_of_100_levels_is_read_and_101_is_over_the_limit() {
 }
 
 #[test]
+fn a_long_name_above_many_columns_is_refused_before_their_paths_are_spelled() {
+    let schema = [vec![group(&"g".repeat(100_000), REQUIRED, 2000)], vec![leaf("v", REQUIRED, INT32); 2000]].concat();
+
+    let (error, held) = peak(|| refusal(File::new(&schema, 0, &[]).with(&[4], List(Vec::new())).bytes()));
+
+    assert!(error.kind() == ErrorKind::Limit && held < 4 * MIB, "{error}; held {held} bytes");
+}
+
+#[test]
 fn counts_in_the_footer_are_not_allocated() {
     let footer = pair().footer.with(4, List(Vec::new())).bytes();
     // The footer ends with its empty list of row groups: a count of 0, and the stop byte.

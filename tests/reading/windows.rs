@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use futures::executor::block_on;
 use parquet_inspector::engine::{Collector, ParquetFile};
-use parquet_inspector::model::{Block, Query};
+use parquet_inspector::model::Query;
 
 use crate::common::*;
 use crate::random::sample;
@@ -31,7 +31,8 @@ fn check(seed: u64, groups: impl Fn(&mut Rng) -> Vec<usize>) {
         }
     }
     let verified = block_on(file.view(&Query::Verify, &Collector::default())).unwrap();
-    assert!(!verified.blocks.iter().any(|block| matches!(block, Block::Failure(_))), "seed {seed}: {verified:?}");
+    let faults = verified.find_table("Faults").filter(|faults| faults.rows > 0);
+    assert_eq!(faults.map(|faults| faults.to_json()), None, "seed {seed}");
 }
 
 #[test]

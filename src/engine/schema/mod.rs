@@ -11,9 +11,10 @@ use parquet::basic::{Repetition, Type as Physical};
 use parquet::schema::types::{SchemaDescPtr, SchemaDescriptor, Type, TypePtr};
 pub use shape::{Field, Form, Shape};
 
+use super::footer::MAX_FOOTER;
 use super::thrift::{self, TType, Value};
 use super::{Result, guard, spell};
-use crate::model::{InspectError, unique_names};
+use crate::model::{InspectError, unique_names, units};
 
 pub const MAX_NESTING: usize = 100;
 
@@ -118,6 +119,8 @@ struct Builder {
     leaves: Vec<Leaf>,
     /// The groups that still await children, and how many.
     open: Vec<(usize, i64)>,
+    /// The length of all dotted paths, in which a group's name repeats for everything below it.
+    path_bytes: u64,
 }
 
 impl Builder {
@@ -132,6 +135,12 @@ impl Builder {
         if self.open.len() > MAX_NESTING {
             let found = format!("“{name}” is nested {} levels deep", self.open.len());
             return Err(InspectError::OverLimit { found, limit: format!("{MAX_NESTING} levels") });
+        }
+        let groups = self.open.iter().skip(1).map(|(group, _)| self.nodes[*group].name.len() as u64);
+        self.path_bytes += groups.sum::<u64>() + name.len() as u64;
+        if self.path_bytes > MAX_FOOTER {
+            let found = format!("the columns' paths take at least {} bytes", units::count(self.path_bytes));
+            return Err(InspectError::OverLimit { found, limit: units::bytes(MAX_FOOTER) });
         }
         let repetition = match (parent, element.int(3)) {
             (None, _) | (_, Some(0)) => Repetition::REQUIRED,
