@@ -226,8 +226,10 @@ impl ParquetFile {
             let chunks = units::counted(more as u64, "more chunk");
             problems.push(InspectError::Inconsistent(format!("the data region does not hold {chunks}")));
         }
-        let oddities = self.extras.oddities.iter().filter(|(id, _)| self.check(Some(id.group), Some(id.leaf)).is_ok());
-        problems.extend(oddities.take(LISTED_PROBLEMS).map(|(id, error)| error.clone().at(|| self.place(*id, None))));
+        problems.extend(self.extras.oddities.iter().take(LISTED_PROBLEMS).map(|(id, error)| match id {
+            Some(id) if self.check(Some(id.group), Some(id.leaf)).is_ok() => error.clone().at(|| self.place(*id, None)),
+            _ => error.clone(),
+        }));
         problems.extend(self.row_count_problem());
         problems
     }

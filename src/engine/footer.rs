@@ -50,19 +50,25 @@ pub struct Extras {
     pub encrypted_leaves: HashSet<usize>,
     pub unknown_codecs: HashMap<ChunkId, i64>,
     /// What arrow-rs would refuse the whole footer for, and so is given a stand-in.
-    pub oddities: Vec<(ChunkId, InspectError)>,
+    pub oddities: Vec<(Option<ChunkId>, InspectError)>,
     stand_ins: Vec<(Range<usize>, StandIn)>,
 }
 
 enum StandIn {
     Text,
     Number(u8),
+    /// Ends a struct early.
+    Stop,
 }
 
 impl StandIn {
     /// Fills exactly the bytes of the original.
     fn overwrite(&self, bytes: &mut [u8]) {
-        let Self::Number(number) = self else { return bytes.fill(b'?') };
+        let number = match self {
+            Self::Text => return bytes.fill(b'?'),
+            Self::Stop => return bytes.fill(0),
+            Self::Number(number) => number,
+        };
         let len = bytes.len();
         for (index, byte) in bytes.iter_mut().enumerate() {
             *byte = if index == 0 { number << 1 } else { 0 } | if index + 1 < len { 0x80 } else { 0 };
@@ -114,12 +120,12 @@ impl Footer {
         };
         match decode(&self.bytes) {
             Ok(metadata) => {
-                let extras = self.may_be_signed().then(|| self.extras().ok()).flatten();
+                let extras = self.may_be_signed().then(|| self.extras(schema).ok()).flatten();
                 Ok((metadata, extras.map(|extras| Extras { oddities: Vec::new(), ..extras })))
             }
             // arrow-rs refuses a whole footer for one text that is not UTF-8, one new codec or one negative offset.
             Err(refusal) => {
-                let Ok(extras) = self.extras() else { return Err(refusal) };
+                let Ok(extras) = self.extras(schema) else { return Err(refusal) };
                 let mut masked = self.bytes.to_vec();
                 extras.stand_ins.iter().for_each(|(place, stand_in)| stand_in.overwrite(&mut masked[place.clone()]));
                 Ok((decode(&masked)?, Some(extras)))
@@ -151,9 +157,9 @@ impl Footer {
         self.bytes.last_chunk().is_some_and(signed)
     }
 
-    fn extras(&self) -> thrift::Result<Extras> {
+    fn extras(&self, schema: &Schema) -> thrift::Result<Extras> {
         let mut extras = Extras::default();
-        let mut texts = Vec::new();
+        let (mut texts, mut field_start) = (Vec::new(), 0);
         let mut text = |reader: &mut thrift::Reader, kind| match reader.value(kind)? {
             Value::Bytes(bytes) => {
                 texts.push((reader.position() - bytes.len()..reader.position(), StandIn::Text));
@@ -180,8 +186,10 @@ impl Footer {
                         }
                     }
                     (6, _) => extras.created_by = text(reader, kind)?,
+                    (7, TType::List) => extras.read_orders(reader, field_start, schema.leaves.len())?,
                     _ => reader.skip(kind)?,
                 }
+                field_start = reader.position();
                 Ok(true)
             })
         })?;
@@ -191,6 +199,18 @@ impl Footer {
 }
 
 impl Extras {
+    /// Column orders come after all that is required, so the footer can end before them.
+    fn read_orders(&mut self, reader: &mut thrift::Reader, field_start: usize, leaves: usize) -> thrift::Result<()> {
+        let (kind, orders) = reader.list()?;
+        if orders != leaves {
+            let (orders, leaves) =
+                (units::counted(orders as u64, "column order"), units::counted(leaves as u64, "column"));
+            self.stand_ins.push((field_start..field_start + 1, StandIn::Stop));
+            self.oddities.push((None, InspectError::Inconsistent(format!("the footer lists {orders} for {leaves}"))));
+        }
+        (0..orders).try_for_each(|_| reader.skip(kind))
+    }
+
     fn read_group(&mut self, reader: &mut thrift::Reader, group: usize) -> thrift::Result<()> {
         reader.each_field(|reader, id, kind| match (id, kind) {
             (1, TType::List) => {
@@ -248,7 +268,7 @@ impl Extras {
 
     fn replace(&mut self, chunk: ChunkId, place: Range<usize>, number: u8, why: InspectError) {
         self.stand_ins.push((place, StandIn::Number(number)));
-        self.oddities.push((chunk, why));
+        self.oddities.push((Some(chunk), why));
     }
 
     pub fn of(metadata: &ParquetMetaData) -> Self {

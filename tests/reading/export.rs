@@ -37,7 +37,7 @@ fn exports_across_row_groups_equal_the_previews() {
 
 #[test]
 fn an_export_shrinks_its_batches_to_fit_a_small_budget() {
-    let text = |row: usize| format!("={}", row.to_string().repeat(if row / 500 % 2 == 0 { 300 } else { 1 }));
+    let text = |row: usize| format!("={}", row.to_string().repeat(if row % 1000 < 500 { 300 } else { 1 }));
     let column: ArrayRef = Arc::new(StringArray::from_iter_values((0..3000).map(text)));
     let file = try_open(write([column], plain().set_write_batch_size(8).set_data_page_size_limit(8000)), 64 << 10);
 

@@ -106,6 +106,30 @@ fn a_footer_that_disagrees_still_opens_and_names_the_disagreement() {
 }
 
 #[test]
+fn faults_in_parts_of_the_footer_that_reading_does_not_need_block_nothing() {
+    let order = |id| Struct(vec![(id, Struct(Vec::new()))]);
+    let files = [
+        pair().with(&[3], I64(-1)),
+        pair().with(&[4, 0, 2], I64(-1)),
+        pair().with(&[4, 0, 5], I64(-1)),
+        pair().with(&[4, 0, 6], I64(-1)),
+        pair().with(&[7], List(vec![order(1)])),
+        pair().with(&[7], List(vec![order(1); 3])),
+        pair().with(&[7], List(vec![order(1), order(40)])),
+        pair().with_chunk(0, &[2], I64(-1)),
+        pair().with_chunk(0, &[4], I64(-1)).with_chunk(0, &[5], I32(-1)),
+        pair().with_chunk(0, &[3, 11], I64(-1)),
+        pair().with_chunk(0, &[3, 12, 3], I64(-1)),
+        pair().with_chunk(0, &[3, 3], List(vec![Binary(vec![0xFF])])),
+    ];
+    for (index, file) in files.iter().enumerate() {
+        let read = try_open(file.bytes(), DEFAULT_BUDGET).and_then(|file| column(&preview(&file, 0, 1), 0));
+        assert_eq!(read, Ok(vec!["1".to_owned()]), "file {index}");
+    }
+    assert!(open(files[4].bytes()).summary().problems[0].to_string().contains("1 column order for 2 columns"));
+}
+
+#[test]
 fn metadata_that_is_not_utf8_and_a_broken_arrow_schema_block_nothing() {
     let entry = |key: &[u8], value: &[u8]| Struct(vec![(1, Binary(key.into())), (2, Binary(value.into()))]);
     let entries = List(vec![entry(b"city", b"Z\xFCrich"), entry(b"ARROW:schema", b"!")]);

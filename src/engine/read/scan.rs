@@ -130,11 +130,8 @@ impl<'a> Scanner<'a> {
         let (file, id) = (self.file, self.walker.id);
         let (leaf, _held) = (&file.schema.leaves[id.leaf], file.charge_page(header)?);
         if file.input().held_range(&header.body).is_none() {
-            file.input()
-                .prefetch([
-                    header.body.start..header.body.end.max(self.walker.rest.end.min(header.body.start + (4 << 20)))
-                ])
-                .await?;
+            let ahead = header.body.start..header.body.end.max(self.walker.rest.end.min(header.body.start + (4 << 20)));
+            file.input().prefetch([ahead]).await?;
         }
         let page = file.unpack(id, header.clone(), &file.input().read(header.body.clone()).await?)?;
         match header.kind {
