@@ -192,6 +192,9 @@ impl ParquetFile {
         if chunk.compression_codec() == CompressionCodec::LZO {
             return Some("it is compressed with LZO, which cannot be decoded here".to_owned());
         }
+        if let Some(codec) = self.extras.unknown_codecs.get(&id) {
+            return Some(format!("it is compressed with codec {codec}, which is unknown here"));
+        }
         self.extras.encrypted_leaves.contains(&id.leaf).then(|| "it is encrypted".to_owned())
     }
 
@@ -223,6 +226,10 @@ impl ParquetFile {
             let chunks = units::counted(more as u64, "more chunk");
             problems.push(InspectError::Inconsistent(format!("the data region does not hold {chunks}")));
         }
+        problems.extend(self.extras.oddities.iter().take(LISTED_PROBLEMS).map(|(id, error)| match id {
+            Some(id) if self.check(Some(id.group), Some(id.leaf)).is_ok() => error.clone().at(|| self.place(*id, None)),
+            _ => error.clone(),
+        }));
         problems.extend(self.row_count_problem());
         problems
     }
