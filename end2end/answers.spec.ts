@@ -90,6 +90,23 @@ test('a folder opens as a dataset that names the drifting part', async ({ app, p
   await expect(app.grid('Meaning')).toContainText('retyped')
 })
 
+test('a part that brings the worker down stops nothing', async ({ app, context }) => {
+  // The only part of 14 bytes is broken.parquet.
+  const fault = `const read = Blob.prototype.arrayBuffer
+    Blob.prototype.arrayBuffer = function () {
+      return this.size === 14 ? new Promise(() => setTimeout(() => { throw new Error('on purpose') })) : read.call(this)
+    };`
+  await context.route('**/loader.js*', async route => {
+    const response = await route.fetch()
+    await route.fulfill({ response, body: fault + (await response.text()) })
+  })
+
+  await app.choose('Open folder', 'dataset')
+
+  await expect(app.row('Unreadable files', 0)).toContainText(['broken.parquet', 'Damaged', 'crashed'])
+  await expect(app.grid('Files')).toHaveAttribute('aria-rowcount', '26')
+})
+
 test('several chosen files are a dataset too', async ({ app, page }) => {
   await app.choose('Browse file', ['as_integer.parquet', 'as_double.parquet'])
 

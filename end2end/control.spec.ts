@@ -44,6 +44,8 @@ test('Cancel drops the preview and keeps the metadata', async ({ app }) => {
 
 test('Clear removes everything and ends the worker', async ({ app, page }) => {
   await app.sample()
+  await app.unfold('Preview columns')
+  for (const tab of await page.getByRole('tab').all()) await tab.click()
   await expect(app.root.getByText('Clearing does not reach the clipboard or downloads')).toBeVisible()
 
   await app.click('Clear')
@@ -72,6 +74,17 @@ test('slow work that makes progress outlasts the watchdog, and can be cancelled'
   await expect(panel.getByRole('progressbar')).toBeVisible()
   await app.click('Cancel: Verifying')
   await expect(panel).toContainText('Cancelled')
+})
+
+test('a worker that does not hear Cancel is replaced without a word', async ({ app, page }) => {
+  await startSlowPreview(app, 60_000)
+  await page.workers()[0].evaluate(() => void setTimeout(() => { while (Date.now() > 0); }))
+
+  await app.click('Cancel')
+  await app.click('Preview selected rows')
+
+  await expect(app.row('Preview', 0).nth(1)).toHaveText('399900')
+  await expect(app.alert).toHaveCount(0)
 })
 
 test('after the worker dies, the next action works', async ({ app, page }) => {
@@ -104,7 +117,8 @@ for (const asset of ['loader.js', 'reader_bg.wasm']) {
     await expect(app.alert).toContainText('The reader could not be loaded')
 
     await context.unrouteAll()
-    await app.open('plain.parquet')
+    await app.click('Try again')
+    await expect(app.preview).toContainText('Rows 0–0')
   })
 }
 

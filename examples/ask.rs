@@ -81,7 +81,12 @@ fn open(path: &Path) -> io::Result<Box<dyn Source>> {
 async fn compare(paths: [&str; 2]) -> Result<[View; 2], String> {
     let sources = paths.iter().map(|path| open(Path::new(path)).map_err(|error| format!("{path}: {error}")));
     let session = Session::default();
-    let footers = shown(&session, Request::Compare(paths.map(str::to_owned)), sources.collect::<Result<_, _>>()?).await;
+    let footers = shown(
+        &session,
+        Request::Compare(paths.map(str::to_owned), parquet_inspector::model::DEFAULT_BUDGET),
+        sources.collect::<Result<_, _>>()?,
+    )
+    .await;
     Ok([footers, shown(&session, Request::CompareRows(RowWindow::default()), Vec::new()).await])
 }
 

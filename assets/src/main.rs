@@ -62,8 +62,13 @@ fn compile(source: &Path, build: &Path) -> Result<()> {
     let mut command = cargo();
     command.args(["build", "--locked", "--bins", "--features=worker", "--profile=worker", "--target", TARGET]);
     command.arg("--manifest-path").arg(source.join("Cargo.toml")).arg("--target-dir").arg(build);
-    // This replaces the host's own flags, which were not chosen for the workers.
-    let status = command.env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128").status()?;
+    // These replace the host's own flags. Panic messages then name no folder of the machine that built them.
+    let home = env::var_os("CARGO_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(env::home_dir()?.join(".cargo")))
+        .unwrap_or_default();
+    let flags = format!("-Ctarget-feature=+simd128\x1f--remap-path-prefix={}=", home.display());
+    let status = command.env("CARGO_ENCODED_RUSTFLAGS", flags).status()?;
     ensure!(status.success(), "the workers did not build; is the target there (rustup target add {TARGET})?");
     Ok(())
 }

@@ -58,8 +58,9 @@ def faults() -> None:
     # In the footer, the file's row count (field 3) comes just before its list of row groups.
     miscounted = write("miscounted.parquet", {"n": [1, 2, 3]}, **bare)
     miscounted.write_bytes(miscounted.read_bytes().replace(b"\x16\x06\x19\x1c", b"\x16\x08\x19\x1c"))
+    # A chunk's metadata starts with its physical type, here one that does not exist.
     refused = write("refused.parquet", {"n": [1, 2, 3]}, **bare)
-    refused.write_bytes(refused.read_bytes().replace(b"\x19\x18\x01n\x15\x00", b"\x19\x18\x01n\x15\x7e"))
+    refused.write_bytes(refused.read_bytes().replace(b"\x1c\x15\x04\x19", b"\x1c\x15\x7e\x19"))
 
     # A delta stream that claims no values makes arrow-rs panic.
     delta = write("panics.parquet", {"good": [1, 2], "bad": [7, 9]}, column_encoding={"bad": "DELTA_BINARY_PACKED"}, **bare)

@@ -1,6 +1,6 @@
 //! An open file: its schema, its row groups, and what is remembered between requests.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
@@ -40,6 +40,8 @@ pub struct ParquetFile {
     group_starts: Vec<u64>,
     pub(crate) budget: Budget,
     pub(crate) maps: RefCell<HashMap<ChunkId, PageMap>>,
+    /// About how many pages the maps hold.
+    pub(crate) mapped_pages: Cell<usize>,
     pub(crate) surveys: RefCell<HashMap<ChunkId, Survey>>,
 }
 
@@ -74,6 +76,7 @@ impl ParquetFile {
             group_starts,
             budget: Budget::new(budget),
             maps: RefCell::default(),
+            mapped_pages: Cell::default(),
             surveys: RefCell::default(),
         })
     }
@@ -240,15 +243,24 @@ impl ParquetFile {
         (u64::try_from(claimed) != Ok(rows)).then_some(InspectError::Inconsistent(text))
     }
 
+    /// A chunk's codec, or its number where that is unknown here.
+    pub(crate) fn codec(&self, id: ChunkId) -> Result<CompressionCodec, i64> {
+        self.extras.unknown_codecs.get(&id).map_or(Ok(self.chunk(id).compression_codec()), |number| Err(*number))
+    }
+
+    pub(crate) fn codec_name(&self, id: ChunkId) -> String {
+        self.codec(id).map_or_else(|number| format!("UNKNOWN({number})"), |codec| codec.to_string())
+    }
+
     /// The codecs of these chunks, each named once.
     pub(crate) fn codecs(&self, chunks: impl IntoIterator<Item = ChunkId>) -> Vec<String> {
-        let mut codecs = Vec::new();
-        for codec in chunks.into_iter().map(|id| self.chunk(id).compression_codec()) {
-            if !codecs.contains(&codec) {
-                codecs.push(codec);
+        let mut firsts: Vec<(_, ChunkId)> = Vec::new();
+        for (codec, id) in chunks.into_iter().map(|id| (self.codec(id), id)) {
+            if firsts.len() < 16 && firsts.iter().all(|(known, _)| *known != codec) {
+                firsts.push((codec, id));
             }
         }
-        codecs.iter().map(ToString::to_string).collect()
+        firsts.into_iter().map(|(_, id)| self.codec_name(id)).collect()
     }
 
     /// What the first screen needs.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::dataset::{self, Dataset};
 use super::footer::Footer;
 use super::{ParquetFile, Result, Source, Task};
-use crate::model::{DEFAULT_BUDGET, InspectError, Query, Reply, Request, View};
+use crate::model::{InspectError, Query, Reply, Request, View};
 
 /// What one worker holds: an open file, a dataset, or two files to compare.
 #[derive(Default)]
@@ -49,13 +49,17 @@ impl Session {
             Request::Export(request) => Reply::Written(file()?.export(&request, task).await?),
             Request::Report(options) => file()?.report(&options, task).await.map(|()| Reply::Written(0))?,
             Request::AddParts(paths) => dataset::add_parts(&self.dataset, paths, sources).await,
+            Request::AddFailedPart(position, path, error) => {
+                let size = sources.iter().map(|source| source.size()).sum();
+                self.dataset.borrow_mut().add_failed(position, path, size, error);
+                Reply::Done
+            }
             Request::Dataset(aside) => shown(self.dataset.borrow().view(&aside)),
-            Request::Compare(names) => {
+            Request::Compare(names, budget) => {
                 self.pair.take();
                 let mut files = Vec::new();
                 for (name, source) in names.iter().zip(sources) {
-                    let opened =
-                        async { ParquetFile::from_footer(name, Footer::read(source).await?, DEFAULT_BUDGET / 2) };
+                    let opened = async { ParquetFile::from_footer(name, Footer::read(source).await?, budget) };
                     files.push(opened.await.map_err(|error| error.at(|| format!("in “{name}”")))?);
                 }
                 self.pair.replace(files.try_into().ok().map(Rc::new));

@@ -13,7 +13,7 @@ use super::Result;
 use crate::model::InspectError;
 
 /// How many recently read bytes are kept, and so how many one batch should ask for.
-pub const READ_AHEAD: u64 = 8 << 20;
+pub const READ_AHEAD: u64 = 16 << 20;
 
 /// A file: a length, and ranges of it on request.
 pub trait Source {
@@ -110,7 +110,7 @@ impl Input {
         if missing.is_empty() {
             return Ok(());
         }
-        let missing = merge(missing, self.range_cost() / 4);
+        let missing = merge(missing, self.range_cost() / 2);
         let blocks = self.source.read(&missing).await?;
         // Callers ask again until they hold their bytes, so a short read would never end.
         if !blocks.iter().map(|block| block.len() as u64).eq(missing.iter().map(length)) {
@@ -172,10 +172,10 @@ impl Input {
     }
 }
 
-/// Joins ranges that overlap or lie within `gap` of each other, reading at most half a batch for nothing.
+/// Joins ranges that overlap or lie within `gap` of each other, reading at most a quarter of a batch for nothing.
 fn merge(mut ranges: Vec<Range<u64>>, gap: u64) -> Vec<Range<u64>> {
     ranges.sort_unstable_by_key(|range| range.start);
-    let mut spare = READ_AHEAD / 2;
+    let mut spare = READ_AHEAD / 4;
     ranges.dedup_by(|next, last| {
         let between = next.start.saturating_sub(last.end);
         let joins = between <= gap.min(spare);
@@ -194,6 +194,8 @@ struct Recent {
     blocks: BTreeMap<u64, Bytes>,
     /// The start and length of each block, oldest first.
     ages: VecDeque<(u64, u64)>,
+    /// The sum of the lengths in `ages`.
+    bytes: u64,
 }
 
 impl Recent {
@@ -204,13 +206,12 @@ impl Recent {
     fn remember(&mut self, mut batch: Vec<(u64, Bytes)>) {
         batch.sort_unstable_by_key(|(start, bytes)| (*start, std::cmp::Reverse(bytes.len())));
         batch.dedup_by_key(|(start, _)| *start);
-        let mut total: u64 = batch.iter().map(|(_, bytes)| bytes.len() as u64).sum();
-        total += self.ages.iter().map(|(_, len)| len).sum::<u64>();
-        while total > READ_AHEAD
+        let incoming: u64 = batch.iter().map(|(_, bytes)| bytes.len() as u64).sum();
+        while self.bytes + incoming > READ_AHEAD
             && let Some((start, len)) = self.ages.pop_front()
         {
             self.blocks.remove(&start);
-            total -= len;
+            self.bytes -= len;
         }
         for (start, bytes) in batch {
             let end = start + bytes.len() as u64;
@@ -223,6 +224,7 @@ impl Recent {
                 self.blocks.remove(&at);
             }
             self.ages.push_back((start, end - start));
+            self.bytes += end - start;
             self.blocks.insert(start, bytes);
         }
     }

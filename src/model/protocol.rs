@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Condition, FieldId, Finding, FooterNode, FooterPosition, Formulas, Part, Preview, PreviewRequest, RowWindow,
-    Summary, View,
+    Condition, FieldId, Finding, FooterNode, FooterPosition, Formulas, InspectError, Part, Preview, PreviewRequest,
+    RowWindow, Summary, View,
 };
 
 /// A file on a server, read with Range requests.
@@ -150,8 +150,10 @@ pub enum Request {
     AddParts(Vec<(usize, String)>),
     /// The dataset so far, given the paths that were set aside. Gives [`Reply::View`].
     Dataset(Vec<String>),
-    /// The differences between the two attached files, by name. Gives [`Reply::View`].
-    Compare([String; 2]),
+    /// Lists the attached file with the error that it brought a worker down with. Gives [`Reply::Done`].
+    AddFailedPart(usize, String, InspectError),
+    /// The differences between the two attached files, given their names and each one's budget. Gives [`Reply::View`].
+    Compare([String; 2], u64),
     /// The same rows of the two attached files, side by side. Gives [`Reply::View`].
     CompareRows(RowWindow),
 }

@@ -30,7 +30,7 @@ pub enum Event {
 /// so a page can understand a worker of any version this far.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Notice {
-    /// `loading`, `failed`, `version`, `read` or `panic`.
+    /// `loading`, `failed`, `version`, `read`, `cancelled` or `panic`.
     pub notice: String,
     /// The version, or the panic's message.
     pub text: Option<String>,

@@ -90,9 +90,10 @@ impl<J: Job> Handler for Server<J> {
         let (id, blobs) = (envelope.id, envelope.blobs());
         let Command::Run(request) = envelope.message().expect("the page and the worker are from different builds")
         else {
+            notify("cancelled", None, None);
             return self.jobs.borrow_mut().remove(&id).iter().for_each(AbortHandle::abort);
         };
-        let (opened, earlier) = if matches!(request, Request::Open { .. } | Request::Compare(_)) {
+        let (opened, earlier) = if matches!(request, Request::Open { .. } | Request::Compare(..)) {
             self.jobs.take().values().for_each(AbortHandle::abort);
             BYTES_READ.set(0);
             let (sender, receiver) = oneshot::channel();

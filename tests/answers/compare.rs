@@ -11,7 +11,8 @@ use crate::fixtures::*;
 /// The differences of the footers, and the first rows side by side.
 fn compare([first, second]: [Vec<u8>; 2]) -> [View; 2] {
     let (session, names) = (Session::default(), ["a", "b"].map(str::to_owned));
-    let footers = shown(&session, Request::Compare(names), &[&first, &second]);
+    let footers =
+        shown(&session, Request::Compare(names, parquet_inspector::model::DEFAULT_BUDGET), &[&first, &second]);
     [footers, shown(&session, Request::CompareRows(RowWindow::default()), &[])]
 }
 

@@ -49,7 +49,7 @@ fn ask_everything(file: &[u8], other: &[u8]) {
     }
     _ = block_on(session.answer_trial(Request::View(SizeTrial), Vec::new(), &Collector::default()));
     for request in [
-        Request::Compare(Default::default()),
+        Request::Compare(Default::default(), 1 << 20),
         Request::CompareRows(RowWindow::default()),
         Request::AddParts(vec![(0, "a".to_owned()), (1, "b".to_owned())]),
         Request::Dataset(Vec::new()),

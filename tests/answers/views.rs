@@ -138,8 +138,8 @@ fn the_layout_accounts_for_every_byte_once() {
 
 #[test]
 fn the_raw_footer_shows_what_arrow_rs_refuses() {
-    // After the path "n" comes the codec, here one that does not exist.
-    let file = replace(write([("n", integers([1]))], usual()), b"\x18\x01n\x15\x02", b"\x18\x01n\x15\x7E");
+    // A chunk's metadata starts with its physical type, here one that does not exist.
+    let file = replace(write([("n", integers([1]))], usual()), b"\x1C\x15\x04\x19", b"\x1C\x15\x7E\x19");
     let session = Session::default();
     assert!(send(&session, opening(), &[&file]).is_err());
     let children = |position: Option<FooterPosition>| -> Vec<FooterNode> {
@@ -153,7 +153,7 @@ fn the_raw_footer_shows_what_arrow_rs_refuses() {
     for label in ["4: row_groups", "[0]", "1: columns", "[0]", "3: meta_data"] {
         nodes = children(nodes.iter().find(|node| node.label == label).unwrap().children.clone());
     }
-    assert_eq!(nodes.iter().find(|node| node.label == "4: codec").unwrap().value, "63");
+    assert_eq!(nodes.iter().find(|node| node.label == "1: type").unwrap().value, "63");
     assert_says(&shown(&session, Request::View(Query::Footer), &[]), "Opening marker: PAR1");
 }
 

@@ -11,5 +11,6 @@ mod export;
 mod footers;
 mod pages;
 mod random;
+mod shortcuts;
 mod types;
 mod windows;

@@ -33,6 +33,20 @@ async fn called_back(call: impl Fn(&Function, &Function)) -> Option<JsValue> {
     JsFuture::from(Promise::new(&mut |resolve, reject| call(&resolve, &reject))).await.ok()
 }
 
+/// Entries come in batches, until an empty one.
+async fn read_folder(folder: &FileSystemDirectoryEntry, entries: &mut Vec<FileSystemEntry>) -> Option<()> {
+    let reader = folder.create_reader();
+    loop {
+        let batch: Array = called_back(|done, failed| _ = reader.read_entries_with_callback_and_callback(done, failed))
+            .await?
+            .unchecked_into();
+        if batch.length() == 0 {
+            return Some(());
+        }
+        entries.extend(batch.iter().map(JsCast::unchecked_into));
+    }
+}
+
 impl Dropped {
     /// Must be called during the drop event, after which the browser empties the transfer.
     pub fn of(transfer: &DataTransfer) -> Self {
@@ -55,23 +69,20 @@ impl Dropped {
         let root = if let [only] = &waiting[..] { only.full_path().len() } else { 0 };
         let (mut files, mut data_files) = (Vec::new(), 0);
         while let Some(entry) = waiting.pop().filter(|_| data_files <= MAX_FILES) {
-            if entry.is_directory() {
-                let reader = entry.unchecked_ref::<FileSystemDirectoryEntry>().create_reader();
-                // Entries come in batches, until an empty one.
-                while let Some(batch) =
-                    called_back(|done, failed| _ = reader.read_entries_with_callback_and_callback(done, failed)).await
-                    && batch.unchecked_ref::<Array>().length() > 0
-                {
-                    waiting.extend(batch.unchecked_ref::<Array>().iter().map(JsCast::unchecked_into));
-                }
+            if entry.is_directory() && read_folder(entry.unchecked_ref(), &mut waiting).await.is_some() {
                 continue;
             }
-            let path = entry.full_path()[root + 1..].to_owned();
-            let file = called_back(|done, failed| {
-                entry.unchecked_ref::<FileSystemFileEntry>().file_with_callback_and_callback(done, failed)
-            })
-            .await;
-            // A file that cannot be had stays in the list, empty, so that it shows as unreadable.
+            let path = entry.full_path().get(root + 1..).map_or_else(|| entry.name(), str::to_owned);
+            let file = match entry.is_file() {
+                true => {
+                    called_back(|done, failed| {
+                        entry.unchecked_ref::<FileSystemFileEntry>().file_with_callback_and_callback(done, failed)
+                    })
+                    .await
+                }
+                false => None,
+            };
+            // A file or folder that cannot be had stays in the list, empty, so that it shows as unreadable.
             let file = file
                 .map(JsCast::unchecked_into)
                 .or_else(|| File::new_with_str_sequence(&Array::new(), &entry.name()).ok());

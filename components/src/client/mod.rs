@@ -18,10 +18,11 @@ use web_sys::{Blob, MessageEvent, Worker};
 /// A reply, and the Blob that came with it.
 pub type Outcome = Result<(Reply, Option<Blob>), InspectError>;
 
+#[derive(Default)]
 pub struct Client {
     url: String,
     watchdog_ms: u32,
-    on_read: Box<dyn Fn(u64)>,
+    on_read: Option<Box<dyn Fn(u64)>>,
     link: RefCell<Option<Link>>,
     pending: RefCell<BTreeMap<u32, Pending>>,
     last_id: Cell<u32>,
@@ -30,6 +31,12 @@ pub struct Client {
     setup: RefCell<Vec<(Request, Vec<Blob>)>>,
     crashed_field: Cell<Option<FieldId>>,
     column_crashes: Cell<u32>,
+    /// Runs from a request to cancel until the worker shows any sign of life.
+    unanswered_cancel: Cell<Option<Timeout>>,
+    silent_restarts: Cell<u32>,
+    /// What opening gave at first, and the id under which a new worker opens the file again.
+    opened: RefCell<Option<Reply>>,
+    reopening: Cell<Option<u32>>,
 }
 
 struct Pending {
@@ -44,6 +51,8 @@ struct Link {
     listener: Closure<dyn Fn(web_sys::Event)>,
 }
 
+/// A worker that takes longer than this to hear of a cancel is stuck in one step, and is replaced.
+const CANCEL_PATIENCE_MS: u32 = 2000;
 const EVENTS: [&str; 2] = ["message", "error"];
 
 impl Drop for Link {
@@ -67,19 +76,7 @@ impl Drop for Waiting<'_> {
 
 impl Client {
     pub fn new(url: String, watchdog_ms: u32, on_read: impl Fn(u64) + 'static) -> Rc<Self> {
-        let (link, pending, last_id, watchdog, setup, crashed_field, column_crashes) = Default::default();
-        Rc::new(Self {
-            url,
-            watchdog_ms,
-            on_read: Box::new(on_read),
-            link,
-            pending,
-            last_id,
-            watchdog,
-            setup,
-            crashed_field,
-            column_crashes,
-        })
+        Rc::new(Self { url, watchdog_ms, on_read: Some(Box::new(on_read)), ..Self::default() })
     }
 
     /// Runs a request. Gives `None` if it was cancelled.
@@ -93,10 +90,12 @@ impl Client {
             matches!(request, Request::Preview(_) | Request::Export(_) | Request::Report(_) | Request::CompareRows(_));
         let on_progress: Rc<dyn Fn(Progress)> = Rc::new(on_progress);
         loop {
-            let crashes = self.column_crashes.get();
+            let (crashes, restarts) = (self.column_crashes.get(), self.silent_restarts.get());
             let outcome = self.ask_once(request.clone(), blobs.clone(), on_progress.clone()).await?;
-            // A job that went down with a crash in another job's column is run again.
-            if reads_rows || outcome.is_ok() || self.column_crashes.get() == crashes {
+            // A job that went down with a worker for the fault of another job is run again.
+            let is_bystander =
+                self.silent_restarts.get() != restarts || (!reads_rows && self.column_crashes.get() != crashes);
+            if outcome.is_ok() || !is_bystander {
                 return Some(outcome);
             }
         }
@@ -108,10 +107,9 @@ impl Client {
         blobs: Vec<Blob>,
         on_progress: Rc<dyn Fn(Progress)>,
     ) -> Option<Outcome> {
-        let is_opening = matches!(request, Request::Open { .. } | Request::Compare(_));
+        let is_opening = matches!(request, Request::Open { .. } | Request::Compare(..));
         if is_opening {
-            self.cancel_all();
-            self.setup.take();
+            self.forget();
         }
         if let Err(error) = self.start() {
             return Some(Err(error));
@@ -125,7 +123,11 @@ impl Client {
             self.restart_watchdog();
         }
         let _waiting = Waiting(self, id);
-        outcome.await.ok()
+        let outcome = outcome.await.ok()?;
+        if is_opening {
+            self.opened.replace(outcome.as_ref().ok().map(|(reply, _)| reply.clone()));
+        }
+        Some(outcome)
     }
 
     /// The column that was being read when the worker last panicked.
@@ -138,15 +140,35 @@ impl Client {
         ids.into_iter().for_each(|id| self.cancel(id));
     }
 
+    /// Cancels all jobs, and sees to it that no new worker opens the present files.
+    pub fn forget(self: &Rc<Self>) {
+        self.cancel_all();
+        drop((self.setup.take(), self.opened.take(), self.reopening.take()));
+    }
+
     /// Ends the worker and forgets its files.
     pub fn shut_down(&self) {
-        drop((self.link.take(), self.pending.take(), self.watchdog.take(), self.setup.take()));
+        drop((
+            self.link.take(),
+            self.pending.take(),
+            self.watchdog.take(),
+            self.unanswered_cancel.take(),
+            self.setup.take(),
+            self.opened.take(),
+        ));
     }
 
     fn cancel(self: &Rc<Self>, id: u32) {
         if self.pending.borrow_mut().remove(&id).is_some() {
             self.post(Envelope::new(id, &Command::Cancel, &[]));
             self.restart_watchdog();
+            if self.has_started() {
+                let replace = self.weakly(|client, ()| {
+                    client.silent_restarts.update(|restarts| restarts + 1);
+                    client.fail(InspectError::Timeout(CANCEL_PATIENCE_MS));
+                });
+                self.unanswered_cancel.set(Some(Timeout::new(CANCEL_PATIENCE_MS, move || replace(()))));
+            }
         }
     }
 
@@ -175,7 +197,9 @@ impl Client {
         let (worker, bridge) =
             spawn::spawn(&self.url, listen, self.weakly(Self::on_envelope)).ok_or_else(|| self.load_failure())?;
         self.link.replace(Some(Link { worker, bridge, has_started: false, listener }));
-        self.setup.borrow().iter().for_each(|(request, blobs)| _ = self.send(request.clone(), blobs));
+        let ids: Vec<_> =
+            self.setup.borrow().iter().map(|(request, blobs)| self.send(request.clone(), blobs)).collect();
+        self.reopening.set(ids.first().copied());
         Ok(())
     }
 
@@ -186,6 +210,10 @@ impl Client {
                 method(&client, argument);
             }
         }
+    }
+
+    fn has_started(&self) -> bool {
+        self.link.borrow().as_ref().is_some_and(|link| link.has_started)
     }
 
     fn load_failure(&self) -> InspectError {
@@ -200,7 +228,7 @@ impl Client {
 
     /// Ends the worker and all its jobs. The next request starts another.
     fn fail(&self, error: InspectError) {
-        drop((self.link.take(), self.watchdog.take()));
+        drop((self.link.take(), self.watchdog.take(), self.unanswered_cancel.take()));
         self.pending.take().into_values().for_each(|pending| _ = pending.done.send(Err(error.clone())));
     }
 
@@ -209,6 +237,14 @@ impl Client {
             Some(Event::Progress(progress)) => {
                 let report = self.pending.borrow().get(&envelope.id).map(|pending| pending.on_progress.clone());
                 report.inspect(|report| report(progress));
+            }
+            Some(Event::Done(result)) if self.reopening.get() == Some(envelope.id) => {
+                let opened = self.opened.borrow().clone();
+                match (result, opened) {
+                    (Ok(again), Some(first)) if again != first => self.fail(InspectError::FileChanged),
+                    (Err(error), Some(_)) => self.fail(error),
+                    _ => {}
+                }
             }
             Some(Event::Done(result)) => {
                 let pending = self.pending.borrow_mut().remove(&envelope.id);
@@ -225,14 +261,14 @@ impl Client {
     fn on_event(self: &Rc<Self>, event: web_sys::Event) {
         let Some(data) = event.dyn_ref::<MessageEvent>().map(MessageEvent::data) else {
             event.prevent_default();
-            let has_started = self.link.borrow().as_ref().is_some_and(|link| link.has_started);
             let message = event.dyn_ref::<web_sys::ErrorEvent>().map(web_sys::ErrorEvent::message);
-            return self.fail(if has_started {
+            return self.fail(if self.has_started() {
                 InspectError::Crashed(message.unwrap_or_default())
             } else {
                 self.load_failure()
             });
         };
+        self.unanswered_cancel.take();
         if !data.is_object() || Reflect::has(&data, &"notice".into()) != Ok(true) {
             return;
         }
@@ -245,7 +281,7 @@ impl Client {
                 self.fail(InspectError::WorkerVersion { page: VERSION.to_owned(), worker })
             }
             ("version", _) => self.link.borrow_mut().iter_mut().for_each(|link| link.has_started = true),
-            ("read", _) => (self.on_read)(number.unwrap_or_default() as u64),
+            ("read", _) => self.on_read.iter().for_each(|on_read| on_read(number.unwrap_or_default() as u64)),
             ("panic", message) => {
                 self.crashed_field.set(number.map(|field| FieldId(field as usize)));
                 self.column_crashes.update(|crashes| crashes + u32::from(number.is_some()));

@@ -60,6 +60,19 @@ fn rows(scope: Scope, inspector: Inspector, summary: &Summary) -> AnyView {
         event.prevent_default();
         export(Formulas::Guard);
     };
+    // The offer of the unguarded form is for the export that was made, so any change withdraws it.
+    let settings = move || {
+        (extent.get(), format.get(), [group, first, last].map(|field| field.get()), inspector.selection().get())
+    };
+    Effect::watch(
+        settings,
+        move |_, _, _| {
+            if !untrack(|| job.is_running()) {
+                job.reset()
+            }
+        },
+        false,
+    );
     let outcome = move || {
         match job.state.get() {
         JobState::Done(Reply::Written(0)) => Some(note("pqi-hint", "The export is complete.")),

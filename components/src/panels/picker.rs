@@ -1,6 +1,6 @@
 use leptos::ev::DragEvent;
 use leptos::prelude::*;
-use parquet_inspector::model::units;
+use parquet_inspector::model::{InspectError, units};
 
 use crate::browser::Dropped;
 use crate::ui::{Scope, alert, button, file_button, frame, note};
@@ -119,6 +119,16 @@ impl Opener {
             }
             inspector.open_sample();
         };
+        let can_retry = move || match status.get() {
+            Status::Failed(error) => {
+                error.is_read_failure() || matches!(error, InspectError::Timeout(_) | InspectError::WorkerLoad(_))
+            }
+            other => other == Status::Cancelled,
+        };
+        let retry = move || {
+            let source = inspector.source.get().filter(|_| can_retry())?;
+            Some(view! { <div>{button("Try again", "pqi-button", move || inspector.open(source.clone()))}</div> })
+        };
         let is_busy = move || inspector.is_busy().get() || dataset.is_some_and(|dataset| dataset.scan.is_running());
         let cancel = move |_| {
             inspector.cancel();
@@ -157,6 +167,7 @@ impl Opener {
                 <a class="pqi-link pqi-invitation" href=inspector.remote.asset("sample.parquet") download="sample.parquet">"Download the sample"</a>
             </div>
             {move || if let Status::Failed(error) = status.get() { Some(alert(scope, &error, None)) } else { None }}
+            {retry}
         }
         .into_any()
     }

@@ -68,7 +68,13 @@ impl Comparison {
         self.rows.reset();
         let [Some((first, a)), Some((second, b))] = self.sides.map(|side| side.get_untracked()) else { return };
         self.footers.start(async move {
-            let result = self.footers.ask(Request::Compare([first, second]), vec![a.take(), b.take()]).await?;
+            let result = self
+                .footers
+                .ask(
+                    Request::Compare([first, second], self.footers.remote.options.with_value(|options| options.budget)),
+                    vec![a.take(), b.take()],
+                )
+                .await?;
             Some(result.map(|(reply, _)| reply).inspect(|_| self.compare_rows(self.window.get_untracked())))
         });
     }

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use js_sys::Date;
@@ -91,14 +92,36 @@ impl Dataset {
 
     async fn read_footers(self, total: usize, aside: Vec<String>) -> Option<Result<Reply, InspectError>> {
         let (mut done, mut next_refresh) = (0, 0.0);
+        // A part that brings the worker down takes the others' summaries along. Its batch is then
+        // sent file by file to find it, and the scan starts again around it.
+        let (mut suspects, mut culprits) = (0..0, BTreeMap::<usize, InspectError>::new());
         loop {
             self.scan.progress.set(Progress { done: done as u64, total: total as u64 });
-            let batch = (done..total.min(done + BATCH)).filter_map(|position| Some((position, self.file(position)?)));
-            let (paths, blobs): (Vec<_>, Vec<Blob>) =
+            let is_alone = |position: &usize| suspects.contains(position) || culprits.contains_key(position);
+            let end = (done..total.min(done + BATCH))
+                .find(is_alone)
+                .map_or(total.min(done + BATCH), |alone| alone.max(done + 1));
+            let batch = (done..end).filter_map(|position| Some((position, self.file(position)?)));
+            let (mut paths, blobs): (Vec<_>, Vec<Blob>) =
                 batch.map(|(position, (path, file))| ((position, path), file.into())).unzip();
-            done += paths.len();
-            if let Err(error) = self.scan.ask(Request::AddParts(paths), blobs).await? {
-                return Some(Err(error));
+            let request = match culprits.get(&done) {
+                Some(error) => Request::AddFailedPart(done, paths.swap_remove(0).1, error.clone()),
+                None => Request::AddParts(paths),
+            };
+            match self.scan.ask(request, blobs).await? {
+                Ok(_) => done = end,
+                Err(error @ (InspectError::Crashed(_) | InspectError::Timeout(_)))
+                    if end > done && !culprits.contains_key(&done) =>
+                {
+                    if end == done + 1 {
+                        _ = culprits.insert(done, error)
+                    } else {
+                        suspects = done..end
+                    }
+                    done = 0;
+                    continue;
+                }
+                Err(error) => return Some(Err(error)),
             }
             let started = Date::now();
             if done == total || started >= next_refresh {

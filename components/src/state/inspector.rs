@@ -80,7 +80,7 @@ pub struct Inspector {
     window: RwSignal<RowWindow>,
     budget: RwSignal<u64>,
     place: RwSignal<Option<Place>>,
-    /// The columns of this file that crashed a worker.
+    /// The columns that, in this window, crashed a worker.
     crashed: StoredValue<Vec<(FieldId, InspectError)>>,
     /// Counts calls of [`Self::cancel`], for jobs in other workers to follow.
     pub(crate) cancellations: RwSignal<u32>,
@@ -214,7 +214,10 @@ impl Inspector {
         self.opening.start(async move {
             let source = match source.await {
                 Ok(source) => source,
-                Err(error) => return Some(Err(error)),
+                Err(error) => {
+                    self.remote.shut_down();
+                    return Some(Err(error));
+                }
             };
             let (request, blobs) = source.open_request(self.budget.get_untracked());
             self.source.set(Some(source));
@@ -229,7 +232,7 @@ impl Inspector {
     }
 
     fn forget_file(self) {
-        self.remote.cancel_all();
+        self.remote.forget();
         [self.opening, self.previewing, self.finding].into_iter().for_each(Job::reset);
         self.source.set(None);
         self.selection.set(Vec::new());
@@ -267,6 +270,7 @@ impl Inspector {
     pub fn set_window(self, window: RowWindow) {
         if self.window.get_untracked() != window {
             self.window.set(window);
+            self.crashed.set_value(Vec::new());
             self.previewing.reset();
         }
     }
@@ -346,8 +350,9 @@ impl Inspector {
 
     /// Raises the budget, up to 2 GiB, for this file alone, and previews again.
     pub fn allow_budget(self, bytes: u64) {
-        self.budget.set(bytes.min(MAX_BUDGET));
-        wasm_bindgen_futures::spawn_local(async move { _ = self.ask(Request::Allow(bytes.min(MAX_BUDGET))).await });
+        let budget = bytes.min(MAX_BUDGET).max(self.budget.get_untracked());
+        self.budget.set(budget);
+        wasm_bindgen_futures::spawn_local(async move { _ = self.ask(Request::Allow(budget)).await });
         self.preview();
     }
 

@@ -65,6 +65,10 @@ impl Remote {
         self.if_started(Client::cancel_all);
     }
 
+    pub fn forget(self) {
+        self.if_started(Client::forget);
+    }
+
     pub fn shut_down(self) {
         self.if_started(|client| client.shut_down());
     }

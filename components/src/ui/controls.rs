@@ -116,10 +116,12 @@ pub fn choice(label: impl Into<String>, options: Vec<String>, chosen: RwSignal<u
     const FILLED_AT_ONCE: usize = 500;
     let (label, is_filled) = (label.into(), RwSignal::new(options.len() <= FILLED_AT_ONCE));
     let items = move || {
-        let shown = options
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| *index < FILLED_AT_ONCE || *index == chosen.get_untracked() || is_filled.get());
+        let shown = options.iter().enumerate().filter(|(index, _)| {
+            *index < FILLED_AT_ONCE
+                || *index + 1 == options.len()
+                || *index == chosen.get_untracked()
+                || is_filled.get()
+        });
         let current = chosen.get();
         shown
             .map(|(index, text)| view! { <option value=index prop:selected=index == current>{text.clone()}</option> })

@@ -1,3 +1,5 @@
+use gloo_timers::callback::Timeout;
+use leptos::either::Either;
 use leptos::prelude::*;
 use leptos::tachys::reactive_graph::OwnedView;
 use parquet_inspector::model::Place;
@@ -71,13 +73,20 @@ pub fn region(title: impl Into<String>, content: AnyView) -> AnyView {
 
 /// Replaces the content on each change. Left to itself, Leptos would patch the old elements, and keep their state.
 pub fn fresh(content: impl Fn() -> Option<AnyView> + Send + Sync + 'static) -> AnyView {
-    let (content, is_odd): (Box<dyn Fn() -> Option<AnyView> + Send + Sync>, _) =
-        (Box::new(content), StoredValue::new(false));
+    boxed_fresh(Box::new(content))
+}
+
+fn boxed_fresh(content: Box<dyn Fn() -> Option<AnyView> + Send + Sync>) -> AnyView {
+    let (parent, mut last, mut is_odd) = (Owner::new(), None::<Owner>, false);
     let alternating = move || {
-        is_odd.update_value(|is_odd| *is_odd = !*is_odd);
-        content().map(|view| {
-            if is_odd.get_value() { leptos::either::Either::Left(view) } else { leptos::either::Either::Right(view) }
-        })
+        let owner = parent.child();
+        // The change may have woken effects of the old content too, so what they read must outlive them.
+        if let Some(old) = last.replace(owner.clone()) {
+            Timeout::new(0, move || old.cleanup()).forget();
+        }
+        is_odd = !is_odd;
+        let view = owner.with(&content).map(|view| OwnedView::new_with_owner(view, owner).into_any());
+        view.map(|view| if is_odd { Either::Left(view) } else { Either::Right(view) })
     };
     alternating.into_any()
 }

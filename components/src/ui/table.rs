@@ -53,7 +53,14 @@ enum Export {
     Json,
 }
 
-async fn export(scope: Scope, table: &Table, rows: &[u32], kind: Export) -> (&'static str, u64) {
+/// Gives what to say and how many fields were guarded, or `None` once the table is no longer shown.
+async fn export(
+    scope: Scope,
+    shown: StoredValue<Arc<Table>>,
+    rows: &[u32],
+    kind: Export,
+) -> Option<(&'static str, u64)> {
+    let table = &*shown.try_get_value()?;
     let (mut text, mut writer) = match kind {
         Export::Json => (b"[".to_vec(), None),
         Export::Csv(formulas) => (Vec::new(), Some(Delimited::csv(formulas))),
@@ -63,6 +70,7 @@ async fn export(scope: Scope, table: &Table, rows: &[u32], kind: Export) -> (&'s
     for (index, slice) in slices(table, rows).enumerate() {
         if index > 0 {
             browser::breathe().await;
+            (!shown.is_disposed()).then_some(())?;
         }
         match &mut writer {
             Some(writer) => writer.write_rows(table, slice, &mut text),
@@ -77,12 +85,15 @@ async fn export(scope: Scope, table: &Table, rows: &[u32], kind: Export) -> (&'s
     };
     match kind {
         Export::Copy(_) => {
-            return (browser::copy(&String::from_utf8_lossy(&text)).await, writer.map_or(0, |writer| writer.guarded));
+            return Some((
+                browser::copy(&String::from_utf8_lossy(&text)).await,
+                writer.map_or(0, |writer| writer.guarded),
+            ));
         }
         Export::Csv(_) => save("csv", "text/csv;charset=utf-8", &text),
         Export::Json => save("json", "application/json", Table::close_json(text).as_bytes()),
     }
-    ("", writer.map_or(0, |writer| writer.guarded))
+    Some(("", writer.map_or(0, |writer| writer.guarded)))
 }
 
 /// The buttons for copy and download, and what there is to say after one was used.
@@ -91,9 +102,9 @@ pub fn table_exports(scope: Scope, table: Arc<Table>, order: Signal<Order>, is_p
     let (title, is_empty) = (table.title.clone(), table.readable().next().is_none());
     let table = StoredValue::new(table);
     let run = move |kind| {
-        let (table, rows) = (table.get_value(), order.get_untracked());
+        let rows = order.get_untracked();
         spawn_local(async move {
-            let (said, count) = export(scope, &table, &rows, kind).await;
+            let Some((said, count)) = export(scope, table, &rows, kind).await else { return };
             outcome.try_set(said);
             guarded.try_set((count > 0).then_some((count, kind)));
         });

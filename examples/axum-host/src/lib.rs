@@ -13,6 +13,9 @@ pub fn App() -> impl IntoView {
     let (shows_uploads, file) = (RwSignal::new(true), RwSignal::new(None::<FileSource>));
     let log = RwSignal::new(Vec::<String>::new());
     let note = move |line| log.write().push(line);
+    let on_inspected = move |summary: Arc<Summary>| note(format!("inspected {} rows", summary.rows));
+    let on_previewed = move |preview: Arc<Preview>| note(format!("previewed from {}", preview.first_row()));
+    let on_failed = move |error: InspectError| note(format!("failed as {}", error.kind().code()));
     view! {
         <main>
             <h1>"Reports"</h1>
@@ -29,9 +32,9 @@ pub fn App() -> impl IntoView {
                     file
                     panels=[Panel::Summary, Panel::Preview]
                     window=RowWindow::new(10, 5).unwrap_or_default()
-                    on_inspected=move |summary: Arc<Summary>| note(format!("inspected {} rows", summary.rows))
-                    on_previewed=move |preview: Arc<Preview>| note(format!("previewed from {}", preview.first_row()))
-                    on_failed=move |error: InspectError| note(format!("failed as {}", error.kind().code()))
+                    on_inspected
+                    on_previewed
+                    on_failed
                 />
                 <p>{move || log.read().join("; ")}</p>
             </section>

@@ -36,6 +36,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         let options = options.clone();
         move || shell(options.clone())
     });
-    let router = Router::new().route("/", get(page)).fallback(file_and_error_handler(|_| "Not found")).with_state(options);
+    let router =
+        Router::new().route("/", get(page)).fallback(file_and_error_handler(|_| "Not found")).with_state(options);
     Ok(axum::serve(listener, router).await?)
 }

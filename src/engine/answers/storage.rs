@@ -125,7 +125,7 @@ impl Evidence<'_> {
     }
 
     fn uncompressed_bytes(&self, column: &Profile) -> u64 {
-        self.bytes_where(column, |id| self.file.chunk(id).compression_codec() == CompressionCodec::UNCOMPRESSED)
+        self.bytes_where(column, |id| self.file.codec(id) == Ok(CompressionCodec::UNCOMPRESSED))
     }
 
     fn codec_gains_nothing(&self) -> Option<Finding> {

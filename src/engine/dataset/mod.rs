@@ -19,7 +19,7 @@ use parquet::basic::Encoding;
 
 use super::footer::Footer;
 use super::{ParquetFile, Result, Source};
-use crate::model::Reply;
+use crate::model::{InspectError, Reply};
 
 /// Footers are read this many at a time.
 const CONCURRENT_READS: usize = 8;
@@ -80,6 +80,10 @@ pub async fn add_parts(
 }
 
 impl Dataset {
+    pub fn add_failed(&mut self, position: usize, path: String, size: u64, error: InspectError) {
+        self.parts.push(Part { position, path, size, facts: Err(error) });
+    }
+
     fn summarize(&mut self, file: &ParquetFile) -> Facts {
         let outline = Outline::of(&file.schema);
         for (path, leaf) in outline.leaves() {

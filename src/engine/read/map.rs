@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use parquet::file::page_index::index_reader::decode_offset_index;
 
+use super::tail::Tail;
 use super::walker::HEADER_GUESS;
 use super::{Header, Levels, Walker};
 use crate::engine::file::{ChunkId, ParquetFile, unsigned};
@@ -39,8 +40,19 @@ impl PageEntry {
     }
 }
 
+/// How to find pages.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Care {
+    /// Also from the chunk's end, which leaves the pages' positions unknown.
+    Quick,
+    /// From the offset index, or from the chunk's start.
+    Numbered,
+}
+
 pub struct PageMap {
     pages: Vec<PageEntry>,
+    tail: Option<Tail>,
+    is_indexed: bool,
     state: State,
 }
 
@@ -60,7 +72,7 @@ impl PageMap {
             (_, Some(index)) if !is_small => State::IndexUnread(index),
             _ => State::Walking(Walker::new(file, id)),
         };
-        Self { pages: Vec::new(), state }
+        Self { pages: Vec::new(), tail: Tail::new(file, id), is_indexed: false, state }
     }
 
     fn rows(&self) -> u64 {
@@ -81,6 +93,7 @@ impl PageMap {
                 Ok(pages) => (pages, State::Complete),
                 Err(_) => (Vec::new(), State::Walking(Walker::new(file, id))),
             };
+            self.is_indexed = matches!(self.state, State::Complete);
         }
         let (total, is_repeated) = (file.rows_in(id.group), file.schema.leaves[id.leaf].max_repetition > 0);
         while !self.covers(end, is_repeated) {
@@ -133,7 +146,9 @@ impl PageMap {
             });
         }
         let first = self.pages.partition_point(|page| page.rows.end <= rows.start);
-        Ok(self.pages[first..].iter().take_while(|page| page.first_touched() < rows.end).cloned().collect())
+        // Some writers let a row run on past the end that the index gives it, so the next page is checked too.
+        let end = rows.end + u64::from(self.is_indexed && file.schema.leaves[id.leaf].max_repetition > 0);
+        Ok(self.pages[first..].iter().take_while(|page| page.first_touched() < end).cloned().collect())
     }
 }
 
@@ -192,17 +207,55 @@ impl ParquetFile {
     }
 
     /// The pages that hold each chunk's rows. All chunks advance together, so that their reads share batches.
-    pub(crate) async fn locate(&self, wanted: &[(ChunkId, Range<u64>)]) -> Result<Vec<Result<Vec<PageEntry>>>> {
-        if self.maps.borrow().values().map(|map| map.pages.len() + 4).sum::<usize>() > REMEMBERED_PAGES {
+    pub(crate) async fn locate(
+        &self,
+        wanted: &[(ChunkId, Range<u64>)],
+        care: Care,
+    ) -> Result<Vec<Result<Vec<PageEntry>>>> {
+        if self.mapped_pages.get() > REMEMBERED_PAGES {
             self.maps.take();
+            self.mapped_pages.set(0);
         }
-        self.input().gather(wanted, |(id, rows)| self.step_towards(*id, rows)).await
+        self.input()
+            .prefetch_some(wanted.iter().filter_map(|(id, rows)| self.first_reads(*id, rows)).flatten())
+            .await?;
+        self.input().gather(wanted, |(id, rows)| self.step_towards(*id, rows, care)).await
     }
 
-    fn step_towards(&self, id: ChunkId, rows: &Range<u64>) -> Step<Result<Vec<PageEntry>>> {
+    /// What a new walk will want first: the dictionary's header, or all of a small one, and the first data page.
+    /// Reading both at once saves a round.
+    fn first_reads(&self, id: ChunkId, rows: &Range<u64>) -> Option<[Range<u64>; 2]> {
+        let (chunk, cost, total) = (self.chunk_range(id), self.input().range_cost(), self.rows_in(id.group));
+        let data = unsigned(self.chunk(id).data_page_offset()).clamp(chunk.start, chunk.end);
+        let ahead = ((chunk.end - data) as f64 * rows.end as f64 / total as f64) as u64;
+        let is_near_end = ahead > 2 * cost && rows.start > total / 8 * 7;
+        let is_new = !self.maps.borrow().contains_key(&id) && self.offset_index_range(id).is_none();
+        (is_new && !is_near_end && self.check_readable(id).is_ok()).then(|| {
+            let dictionary = if data - chunk.start <= cost / 2 { data } else { chunk.start + cost / 2 };
+            let pages = if ahead <= 4 * cost { ahead + cost / 4 } else { HEADER_GUESS };
+            [chunk.start..dictionary, data..chunk.end.min(data + pages)]
+        })
+    }
+
+    fn step_towards(&self, id: ChunkId, rows: &Range<u64>, care: Care) -> Step<Result<Vec<PageEntry>>> {
         let mut maps = self.maps.borrow_mut();
         let map = maps.entry(id).or_insert_with(|| PageMap::new(self, id));
-        match map.advance(self, id, rows.end) {
+        let (known, before) = (map.rows(), map.pages.len());
+        if let (Care::Quick, State::Walking(walker), Some(tail)) = (care, &map.state, &mut map.tail)
+            && known < rows.start
+        {
+            let share = (rows.start - known) as f64 / (self.rows_in(id.group) - known) as f64;
+            let walk =
+                Some((length(&walker.rest) as f64 * share) as u64).filter(|walk| *walk > self.input().range_cost());
+            match tail.step(self, id, rows, walk.unwrap_or(0)) {
+                Step::Need(range) => return Step::Need(range),
+                Step::Ready(Some(pages)) => return Step::Ready(Ok(pages)),
+                Step::Ready(None) => {}
+            }
+        }
+        let advanced = map.advance(self, id, rows.end);
+        self.mapped_pages.update(|pages| pages + 1 + map.pages.len() - before);
+        match advanced {
             Ok(Some(range)) => return Step::Need(range),
             // A larger budget may let the walk go on.
             Err(error) if error.needed_budget().is_some() => return Step::Ready(Err(error)),
@@ -212,7 +265,18 @@ impl ParquetFile {
         Step::Ready(map.overlapping(self, id, rows))
     }
 
+    /// Has a chunk walked from now on, whatever its index says or its end suggests. Gives whether that is a change.
+    pub(crate) fn distrust_shortcuts(&self, id: ChunkId, is_index_suspect: bool) -> bool {
+        let mut maps = self.maps.borrow_mut();
+        let Some(map) = maps.get_mut(&id) else { return false };
+        let drops_index = is_index_suspect && std::mem::take(&mut map.is_indexed);
+        if drops_index {
+            (map.pages, map.state) = (Vec::new(), State::Walking(Walker::new(self, id)));
+        }
+        map.tail.take().is_some_and(|tail| tail.is_used()) || drops_index
+    }
+
     pub(crate) async fn pages_of(&self, id: ChunkId, rows: Range<u64>) -> Result<Vec<PageEntry>> {
-        self.locate(&[(id, rows)]).await?.swap_remove(0)
+        self.locate(&[(id, rows)], Care::Numbered).await?.swap_remove(0)
     }
 }

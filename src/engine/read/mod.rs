@@ -12,6 +12,7 @@ mod map;
 mod page;
 mod rows;
 mod scan;
+mod tail;
 mod values;
 mod walker;
 
@@ -20,7 +21,7 @@ pub use delta::{first_minimum_delta, prefix_and_suffix_lengths};
 pub use dictionary::Dictionary;
 pub use header::{Header, PageKind, is_dictionary};
 pub use leaf::Decoded;
-pub use map::{PageEntry, PageMap};
+pub use map::{Care, PageEntry, PageMap};
 pub use page::Page;
 pub use scan::{Scanner, Tally};
 pub use values::Values;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::Care;
 use super::assemble::Assembler;
 use super::leaf::Slice;
 use crate::engine::budget::Charge;
@@ -46,6 +47,33 @@ impl ParquetFile {
     }
 
     pub(crate) async fn read_rows(
+        &self,
+        ids: &[FieldId],
+        rows: Range<u64>,
+        crashed: &[(FieldId, InspectError)],
+    ) -> Result<Preview> {
+        for _ in 0..2 {
+            let preview = self.try_rows(ids, rows.clone(), crashed).await?;
+            // A failure may be the fault of a shortcut to the pages, and its message must number the page.
+            let mut is_worth_retrying = false;
+            for (id, failure) in
+                ids.iter().zip(&preview.table.columns).filter_map(|(id, column)| Some((id, column.failure.as_ref()?)))
+            {
+                let is_index_suspect = matches!(failure.cause(), InspectError::Inconsistent(_));
+                for (group, _) in self.groups_of(rows.clone()) {
+                    for leaf in self.field(*id)?.leaves.clone() {
+                        is_worth_retrying |= self.distrust_shortcuts(ChunkId { group, leaf }, is_index_suspect);
+                    }
+                }
+            }
+            if !is_worth_retrying {
+                return Ok(preview);
+            }
+        }
+        self.try_rows(ids, rows, crashed).await
+    }
+
+    async fn try_rows(
         &self,
         ids: &[FieldId],
         rows: Range<u64>,
@@ -97,7 +125,7 @@ impl ParquetFile {
             jobs.push(Job { id, field, slices: field.leaves.clone().flat_map(slices).collect(), failure });
         }
         let wanted: Vec<_> = jobs.iter().flat_map(Job::slices).map(|slice| (slice.id, slice.rows.clone())).collect();
-        let mut located = self.locate(&wanted).await?.into_iter();
+        let mut located = self.locate(&wanted, Care::Quick).await?.into_iter();
         for job in jobs.iter_mut().filter(|job| job.failure.is_none()) {
             for (slice, pages) in job.slices.iter_mut().zip(&mut located) {
                 match pages {

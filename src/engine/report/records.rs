@@ -78,12 +78,7 @@ impl ParquetFile {
         for id in self.chunks_in(group) {
             let (position, place) = (format!("{group}.{}", id.leaf), self.place(id, None));
             let path = [&path[..], &self.node_path(self.schema.leaves[id.leaf].node)].concat();
-            let chunk = record(
-                "column_chunk",
-                &position,
-                path.clone(),
-                format!("{place}: {}", self.chunk(id).compression_codec()),
-            );
+            let chunk = record("column_chunk", &position, path.clone(), format!("{place}: {}", self.codec_name(id)));
             let warnings = self.misplacement(id).map(|problem| problem.sentence()).into_iter().collect();
             records.add(
                 Record { parent: Some(format!("row_group:{group}")), depth: 1, warnings, ..chunk },
@@ -110,7 +105,7 @@ impl ParquetFile {
         attributes
             .put("path_in_schema", self.schema.names(leaf.node).join(", "))
             .put("type", leaf.kind.physical.to_string());
-        attributes.put("compression", chunk.compression_codec().to_string()).put("encodings", join(chunk.encodings()));
+        attributes.put("compression", self.codec_name(id)).put("encodings", join(chunk.encodings()));
         attributes
             .put("num_values", chunk.num_values())
             .put("file_offset", chunk.file_offset())

@@ -36,7 +36,7 @@ impl ParquetFile {
         let bloom = or_shown(self.bloom_extent(id).await, &mut view)?.flatten();
         let facts = [
             ("Type", self.schema.leaves[id.leaf].kind.label()),
-            ("Codec", chunk.compression_codec().to_string()),
+            ("Codec", self.codec_name(id)),
             ("Declared encodings", join(chunk.encodings())),
             ("Size", format!("{} from {}", units::bytes(stored), units::bytes(raw))),
             ("Page index", self.page_index_label(id).to_owned()),

@@ -121,7 +121,7 @@ impl ParquetFile {
             let (chunk, mut row) = (self.chunk(id), table.row());
             row.cell(&self.schema.leaves[id.leaf].path)
                 .cell(id.group)
-                .cell(chunk.compression_codec().to_string())
+                .cell(self.codec_name(id))
                 .cell(join(chunk.encodings()));
             row.cell(chunk.num_values()).cell(chunk.compressed_size()).cell(chunk.uncompressed_size());
             row.cell(chunk.data_page_offset())
