@@ -19,7 +19,7 @@ impl Job for Reading {
         sources: Vec<Box<dyn Source>>,
         task: &dyn Task,
     ) -> Result<Reply> {
-        session.answer(request, sources, task).await
+        session.answer_file(request, sources, task).await
     }
 }
 

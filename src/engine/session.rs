@@ -22,13 +22,31 @@ fn held<T>(slot: &RefCell<Option<Rc<T>>>) -> Result<Rc<T>> {
     slot.borrow().clone().ok_or_else(|| InspectError::Invalid("no file is open".to_owned()))
 }
 
+fn misdirected() -> InspectError {
+    InspectError::Invalid("the request went to the wrong worker".to_owned())
+}
+
 fn shown(view: View) -> Reply {
     Reply::View(Arc::new(view))
 }
 
 impl Session {
-    /// Answers all but the size trial. `sources` are the files that came with the request.
+    /// Answers any request. `sources` are the files that came with it.
+    ///
+    /// Each worker binary calls only one of the three methods below, and so links only that part of the engine.
     pub async fn answer(&self, request: Request, sources: Vec<Box<dyn Source>>, task: &dyn Task) -> Result<Reply> {
+        use Request::{AddFailedPart, AddParts, Compare, CompareRows};
+        match request {
+            AddParts(_) | AddFailedPart(..) | Request::Dataset(_) | Compare(..) | CompareRows(_) => {
+                self.answer_dataset(request, sources).await
+            }
+            Request::View(Query::SizeTrial) => self.answer_trial(request, sources, task).await,
+            _ => self.answer_file(request, sources, task).await,
+        }
+    }
+
+    /// Answers what is asked about one file, except the size trial.
+    pub async fn answer_file(&self, request: Request, sources: Vec<Box<dyn Source>>, task: &dyn Task) -> Result<Reply> {
         let file = || held(&self.file);
         Ok(match request {
             Request::Open { name, budget, .. } => self.open(&name, sources, budget).await?,
@@ -48,6 +66,13 @@ impl Session {
             }
             Request::Export(request) => Reply::Written(file()?.export(&request, task).await?),
             Request::Report(options) => file()?.report(&options, task).await.map(|()| Reply::Written(0))?,
+            _ => return Err(misdirected()),
+        })
+    }
+
+    /// Answers what is asked about a dataset, or about two files.
+    pub async fn answer_dataset(&self, request: Request, sources: Vec<Box<dyn Source>>) -> Result<Reply> {
+        Ok(match request {
             Request::AddParts(paths) => dataset::add_parts(&self.dataset, paths, sources).await,
             Request::AddFailedPart(position, path, error) => {
                 let size = sources.iter().map(|source| source.size()).sum();
@@ -66,10 +91,11 @@ impl Session {
                 shown(dataset::compare(&*held(&self.pair)?))
             }
             Request::CompareRows(window) => shown(dataset::compare_rows(&*held(&self.pair)?, window).await?),
+            _ => return Err(misdirected()),
         })
     }
 
-    /// Answers the size trial and the opening before it. Kept apart, so that only its own worker links the encoders.
+    /// Answers the size trial, and the opening before it.
     pub async fn answer_trial(
         &self,
         request: Request,

@@ -110,7 +110,7 @@ impl Input {
         if missing.is_empty() {
             return Ok(());
         }
-        let missing = merge(missing, self.range_cost() / 2);
+        let missing = merge(missing, self.range_cost());
         let blocks = self.source.read(&missing).await?;
         // Callers ask again until they hold their bytes, so a short read would never end.
         if !blocks.iter().map(|block| block.len() as u64).eq(missing.iter().map(length)) {

@@ -29,7 +29,7 @@ fn result_of(job: Job) -> Signal<Option<Result<Arc<View>, InspectError>>> {
 impl Comparison {
     /// A comparison with no files.
     pub fn new(options: Options) -> Self {
-        let (window, remote) = (RwSignal::new(options.window), Remote::reader(options));
+        let (window, remote) = (RwSignal::new(options.window), Remote::for_datasets(options));
         Self { sides: Default::default(), window, footers: Job::new(remote), rows: Job::new(remote) }
     }
 

@@ -29,7 +29,7 @@ pub struct Dataset {
 impl Dataset {
     /// A dataset with no files.
     pub fn new(options: Options) -> Self {
-        Self { scan: Job::new(Remote::reader(options)), files: RwSignal::new(None), view: RwSignal::new(None) }
+        Self { scan: Job::new(Remote::for_datasets(options)), files: RwSignal::new(None), view: RwSignal::new(None) }
     }
 
     /// Whether files have been given.

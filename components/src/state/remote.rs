@@ -24,6 +24,10 @@ impl Remote {
         Self::new(StoredValue::new(options), "reader")
     }
 
+    pub fn for_datasets(options: Options) -> Self {
+        Self::new(StoredValue::new(options), "dataset")
+    }
+
     /// A second worker, with the encoders.
     pub fn for_trials(self) -> Self {
         Self::new(self.options, "trial")

@@ -222,18 +222,23 @@ impl ParquetFile {
         self.input().gather(wanted, |(id, rows)| self.step_towards(*id, rows, care)).await
     }
 
-    /// What a new walk will want first: the dictionary's header, or all of a small one, and the first data page.
+    /// What a new walk will want first: the dictionary's header, or all of a small one, and the first or last data pages.
     /// Reading both at once saves a round.
     fn first_reads(&self, id: ChunkId, rows: &Range<u64>) -> Option<[Range<u64>; 2]> {
         let (chunk, cost, total) = (self.chunk_range(id), self.input().range_cost(), self.rows_in(id.group));
         let data = unsigned(self.chunk(id).data_page_offset()).clamp(chunk.start, chunk.end);
         let ahead = ((chunk.end - data) as f64 * rows.end as f64 / total as f64) as u64;
-        let is_near_end = ahead > 2 * cost && rows.start > total / 8 * 7;
         let is_new = !self.maps.borrow().contains_key(&id) && self.offset_index_range(id).is_none();
-        (is_new && !is_near_end && self.check_readable(id).is_ok()).then(|| {
-            let dictionary = if data - chunk.start <= cost / 2 { data } else { chunk.start + cost / 2 };
-            let pages = if ahead <= 4 * cost { ahead + cost / 4 } else { HEADER_GUESS };
-            [chunk.start..dictionary, data..chunk.end.min(data + pages)]
+        (is_new && self.check_readable(id).is_ok()).then(|| {
+            let dictionary = if data - chunk.start <= cost { data } else { chunk.start + cost / 2 };
+            let tail = Tail::new(self, id).map(|_| Tail::reach_for(self, id, total - rows.start));
+            let pages = match tail.filter(|reach| Tail::is_worthwhile(self, *reach, ahead)) {
+                Some(reach) => chunk.end.saturating_sub(reach).max(data)..chunk.end,
+                None => data..chunk.end.min(data + if ahead <= 4 * cost { ahead + cost / 2 } else { HEADER_GUESS }),
+            };
+            // By a chunk's end, a large dictionary has most likely been abandoned.
+            let skips_dictionary = pages.start > data && dictionary < data;
+            [chunk.start..if skips_dictionary { chunk.start } else { dictionary }, pages]
         })
     }
 
@@ -245,9 +250,7 @@ impl ParquetFile {
             && known < rows.start
         {
             let share = (rows.start - known) as f64 / (self.rows_in(id.group) - known) as f64;
-            let walk =
-                Some((length(&walker.rest) as f64 * share) as u64).filter(|walk| *walk > self.input().range_cost());
-            match tail.step(self, id, rows, walk.unwrap_or(0)) {
+            match tail.step(self, id, rows, (length(&walker.rest) as f64 * share) as u64) {
                 Step::Need(range) => return Step::Need(range),
                 Step::Ready(Some(pages)) => return Step::Ready(Ok(pages)),
                 Step::Ready(None) => {}

@@ -74,22 +74,35 @@ impl Page {
 }
 
 impl ParquetFile {
+    /// The bytes at a page's start that are never compressed, and the codec of the rest.
+    fn packing(&self, id: ChunkId, header: &Header) -> (usize, Codec) {
+        let codec = self.chunk(id).compression_codec();
+        match header.kind {
+            PageKind::DataV2 { repetition_bytes, definition_bytes, is_compressed, .. } => (
+                repetition_bytes as usize + definition_bytes as usize,
+                if is_compressed { codec } else { Codec::UNCOMPRESSED },
+            ),
+            _ => (0, codec),
+        }
+    }
+
     /// How many decompressed bytes should hold the first `share` of a page, or `None` to read it all.
     fn start_for(&self, id: ChunkId, header: &Header, share: f64) -> Option<usize> {
         let leaf = &self.schema.leaves[id.leaf];
         let is_sequential = match header.kind {
             PageKind::Dictionary => true,
             // arrow-rs checks the length of a plain page of fixed-length values.
-            PageKind::DataV1 { .. } if header.encoding == Encoding::PLAIN => {
-                leaf.kind.physical != Physical::FIXED_LEN_BYTE_ARRAY
-            }
-            PageKind::DataV1 { .. } => is_dictionary(header.encoding),
-            _ => false,
+            _ if header.encoding == Encoding::PLAIN => leaf.kind.physical != Physical::FIXED_LEN_BYTE_ARRAY,
+            _ => is_dictionary(header.encoding),
         };
         let level_bits =
             [leaf.max_repetition, leaf.max_definition].map(|max| max.checked_ilog2().map_or(0, |log| log + 1));
         let level_bytes = u64::from(header.values) * u64::from(level_bits[0] + level_bits[1]) / 6;
-        let levels = if header.kind == PageKind::Dictionary { 0 } else { level_bytes };
+        let levels = if matches!(header.kind, PageKind::DataV1 { .. }) {
+            level_bytes
+        } else {
+            self.packing(id, header).0 as u64
+        };
         let wanted = (f64::from(header.uncompressed) * share * 1.05) as u64 + levels + SMALLEST_START;
         (is_sequential && header.crc.is_none() && wanted < u64::from(header.uncompressed) * 3 / 4)
             .then_some(wanted as usize)
@@ -97,9 +110,8 @@ impl ParquetFile {
 
     /// The bytes that [`Self::page`] will read.
     pub(crate) fn stored_range(&self, id: ChunkId, header: &Header, share: f64) -> Range<u64> {
-        let cost = self
-            .start_for(id, header, share)
-            .and_then(|wanted| codec::start_cost(self.chunk(id).compression_codec(), wanted));
+        let cost =
+            self.start_for(id, header, share).and_then(|wanted| codec::start_cost(self.packing(id, header).1, wanted));
         header.offset..cost.map_or(header.body.end, |cost| header.body.end.min(header.body.start + cost as u64))
     }
 
@@ -130,12 +142,12 @@ impl ParquetFile {
         let stored = self.stored_range(id, &header, share);
         if let Some(wanted) = self.start_for(id, &header, share) {
             let input = self.input().read(header.body.start..stored.end).await?;
-            let start = codec::decompress_start(
-                self.chunk(id).compression_codec(),
-                &input,
-                wanted,
-                header.uncompressed as usize,
-            );
+            let (levels, codec) = self.packing(id, &header);
+            let start = input.split_at_checked(levels).and_then(|(raw, packed)| {
+                let values =
+                    codec::decompress_start(codec, packed, wanted - levels, header.uncompressed as usize - levels)?;
+                Some(if raw.is_empty() { values } else { [raw, &values].concat() })
+            });
             if let Some(start) = start {
                 return Ok((Page { header, data: start.into() }, charge));
             }
@@ -154,13 +166,7 @@ impl ParquetFile {
     /// Checks and decompresses the whole body of a page that has been charged.
     pub(crate) fn unpack(&self, id: ChunkId, header: Header, body: &[u8]) -> Result<Page> {
         codec::check_crc(header.crc, body)?;
-        let (levels, is_compressed) = match header.kind {
-            PageKind::DataV2 { repetition_bytes, definition_bytes, is_compressed, .. } => {
-                (repetition_bytes as usize + definition_bytes as usize, is_compressed)
-            }
-            _ => (0, true),
-        };
-        let codec = if is_compressed { self.chunk(id).compression_codec() } else { Codec::UNCOMPRESSED };
+        let (levels, codec) = self.packing(id, &header);
         if codec == Codec::UNCOMPRESSED && body.len() == header.uncompressed as usize {
             // A copy, so that the cache does not keep a whole read alive.
             return Ok(Page { header, data: Bytes::copy_from_slice(body) });

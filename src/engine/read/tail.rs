@@ -35,6 +35,16 @@ impl Tail {
         (is_flat && !is_raw).then(|| Self { pages: Vec::new(), reach: 0, has_searched: false })
     }
 
+    /// How many bytes should hold this many rows, and the start of the page before them.
+    pub fn reach_for(file: &ParquetFile, id: ChunkId, rows: u64) -> u64 {
+        let share = (rows + USUAL_PAGE_ROWS * 5 / 4) as f64 / file.rows_in(id.group) as f64;
+        ((length(&file.chunk_range(id)) as f64 * share) as u64).saturating_add(1024)
+    }
+
+    pub fn is_worthwhile(file: &ParquetFile, reach: u64, walk: u64) -> bool {
+        walk > file.input().range_cost() && reach <= MOST_READ.min(walk / 2)
+    }
+
     pub fn is_used(&self) -> bool {
         !self.pages.is_empty()
     }
@@ -48,7 +58,6 @@ impl Tail {
         walk: u64,
     ) -> Step<Option<Vec<PageEntry>>> {
         let (chunk, total) = (file.chunk_range(id), file.rows_in(id.group));
-        let bytes_of = |rows: u64| (length(&chunk) as f64 * rows as f64 / total as f64) as u64;
         loop {
             let (end, known) =
                 self.pages.first().map_or((chunk.end, total), |page| (page.bytes.start, page.rows.start));
@@ -56,8 +65,8 @@ impl Tail {
                 let overlaps = |page: &&PageEntry| page.rows.end > rows.start && page.rows.start < rows.end;
                 return Step::Ready(Some(self.pages.iter().filter(overlaps).cloned().collect()));
             }
-            self.reach = self.reach.max(bytes_of(known - rows.start + USUAL_PAGE_ROWS * 5 / 4) + 1024);
-            if self.reach > MOST_READ.min(walk / 2) || self.reach >= end - chunk.start {
+            self.reach = self.reach.max(Self::reach_for(file, id, known - rows.start));
+            if !Self::is_worthwhile(file, self.reach, walk) || self.reach >= end - chunk.start {
                 // A search that found nothing keeps its reach, and so is not made again.
                 self.reach = if self.has_searched { self.reach } else { 0 };
                 return Step::Ready(None);
