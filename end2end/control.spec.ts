@@ -78,7 +78,12 @@ test('slow work that makes progress outlasts the watchdog, and can be cancelled'
 
 test('a worker that does not hear Cancel is replaced without a word', async ({ app, page }) => {
   await startSlowPreview(app, 60_000)
-  await page.workers()[0].evaluate(() => void setTimeout(() => { while (Date.now() > 0); }))
+  await page.workers()[0].evaluate(
+    () =>
+      void setTimeout(() => {
+        while (Date.now() > 0);
+      }),
+  )
 
   await app.click('Cancel')
   await app.click('Preview selected rows')

@@ -99,7 +99,7 @@ fn picture(scope: Scope, size: u64) -> AnyView {
                 aria-label="The file's bytes. Arrow keys pick a part, Enter opens it, plus and minus zoom.">{blocks}</div>
             <div class="pqi-axis"><span>"Byte " {move || units::count(shown.get().start)}</span><span>{move || units::count(shown.get().end)}</span></div>
         </div>
-        <p class="pqi-text" aria-live="polite">{move || current_part().map_or("Point at a part to name it, and click to open it.".to_owned(), |part| describe(&part))}</p>
+        <p class="pqi-text" aria-live="polite">{move || current_part().map_or("Point at a part to name it, and click to open it. Parts too small to see are merged, in the colour of most of their bytes.".to_owned(), |part| describe(&part))}</p>
         <div class="pqi-row pqi-legend">{PartKind::ALL.map(|kind| view! { <span><i class=kind_class(kind) /> {kind.label()}</span> })}</div>
         {move || has_trouble().then(|| job_status(scope, job, "Reading", move || job.cancel()))}
     }

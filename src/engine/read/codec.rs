@@ -54,12 +54,14 @@ pub fn decompress(codec: Codec, input: &[u8], output: &mut [u8]) -> Result<()> {
     })
 }
 
-/// How many stored bytes give the first `wanted`, where the codec's library can stop early.
-pub fn start_cost(codec: Codec, wanted: usize) -> Option<usize> {
+/// How many stored bytes should give the first `wanted`, where the codec's library can stop early.
+/// `ratio` is how well the whole page compressed; its start may do somewhat worse.
+pub fn start_cost(codec: Codec, wanted: usize, ratio: f64) -> Option<usize> {
+    let stored = |raw: usize| (raw as f64 * ratio * 1.1) as usize + BLOCK / 4;
     match codec {
         Codec::UNCOMPRESSED => Some(wanted),
-        Codec::SNAPPY => Some(wanted + wanted / 6 + BLOCK / 2 + 64),
-        Codec::ZSTD => Some(wanted + wanted / 128 + BLOCK + 64),
+        Codec::SNAPPY => Some(stored(wanted + BLOCK / 2)),
+        Codec::ZSTD => Some(stored(wanted.next_multiple_of(BLOCK))),
         _ => None,
     }
 }
@@ -166,7 +168,7 @@ mod tests {
             for (codec, stored) in [(Codec::SNAPPY, snappy), (Codec::ZSTD, zstd)] {
                 assert!(whole(codec, &stored, data.len()).unwrap() == data);
                 let wanted = rng.usize(1..=data.len());
-                let input = &stored[..start_cost(codec, wanted).unwrap().min(stored.len())];
+                let input = &stored[..start_cost(codec, wanted, 1.0).unwrap().min(stored.len())];
                 if let Some(start) = decompress_start(codec, input, wanted, data.len()) {
                     assert!(start.len() >= wanted && data.starts_with(&start));
                     starts += 1;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use parquet::file::page_index::index_reader::decode_offset_index;
 
 use super::tail::Tail;
-use super::walker::HEADER_GUESS;
+use super::walker::{HEADER_GUESS, MAX_READ_THROUGH};
 use super::{Header, Levels, Walker};
 use crate::engine::file::{ChunkId, ParquetFile, unsigned};
 use crate::engine::source::{Step, length};
@@ -234,7 +234,11 @@ impl ParquetFile {
             let tail = Tail::new(self, id).map(|_| Tail::reach_for(self, id, total - rows.start));
             let pages = match tail.filter(|reach| Tail::is_worthwhile(self, *reach, ahead)) {
                 Some(reach) => chunk.end.saturating_sub(reach).max(data)..chunk.end,
-                None => data..chunk.end.min(data + if ahead <= 4 * cost { ahead + cost / 2 } else { HEADER_GUESS }),
+                None => {
+                    data..chunk
+                        .end
+                        .min(data + if ahead <= MAX_READ_THROUGH { ahead + ahead / 4 + cost / 2 } else { HEADER_GUESS })
+                }
             };
             // By a chunk's end, a large dictionary has most likely been abandoned.
             let skips_dictionary = pages.start > data && dictionary < data;

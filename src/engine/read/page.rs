@@ -110,8 +110,10 @@ impl ParquetFile {
 
     /// The bytes that [`Self::page`] will read.
     pub(crate) fn stored_range(&self, id: ChunkId, header: &Header, share: f64) -> Range<u64> {
-        let cost =
-            self.start_for(id, header, share).and_then(|wanted| codec::start_cost(self.packing(id, header).1, wanted));
+        let cost = self.start_for(id, header, share).and_then(|wanted| {
+            let ratio = length(&header.body) as f64 / f64::from(header.uncompressed);
+            codec::start_cost(self.packing(id, header).1, wanted, ratio)
+        });
         header.offset..cost.map_or(header.body.end, |cost| header.body.end.min(header.body.start + cost as u64))
     }
 

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use memchr::memmem;
 
+use super::walker::MAX_READ_THROUGH;
 use super::{Header, PageEntry};
 use crate::engine::file::{ChunkId, ParquetFile, unsigned};
 use crate::engine::schema::Annotation;
@@ -14,7 +15,6 @@ use crate::engine::source::{Step, length};
 
 /// The start of a v1 and of a v2 data page header: the type, and the tag of the size that follows.
 const OPENINGS: [&[u8]; 2] = [b"\x15\x00\x15", b"\x15\x06\x15"];
-const MOST_READ: u64 = 4 << 20;
 /// Current writers end a page after this many rows at the latest.
 const USUAL_PAGE_ROWS: u64 = 20_000;
 
@@ -42,7 +42,7 @@ impl Tail {
     }
 
     pub fn is_worthwhile(file: &ParquetFile, reach: u64, walk: u64) -> bool {
-        walk > file.input().range_cost() && reach <= MOST_READ.min(walk / 2)
+        walk > file.input().range_cost() && reach <= MAX_READ_THROUGH.min(walk / 2)
     }
 
     pub fn is_used(&self) -> bool {

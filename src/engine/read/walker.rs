@@ -11,7 +11,8 @@ use crate::model::{InspectError, units};
 /// Enough for a header without long statistics.
 pub const HEADER_GUESS: u64 = 1 << 10;
 const MAX_HEADER: u64 = 16 << 20;
-const MAX_READ_THROUGH: u64 = 4 << 20;
+/// The most that is read of one chunk in the hope of finding its headers.
+pub const MAX_READ_THROUGH: u64 = 4 << 20;
 
 impl ParquetFile {
     /// The header at `offset`, from bytes already read.

@@ -30,10 +30,11 @@ fn width_of(text: &str, is_monospace: bool) -> i32 {
     let tenths = |c: char| match c {
         '\u{1100}'.. => 130,
         _ if is_monospace => 76,
-        'A'..='Z' | '%' | 'm' | 'w' => 88,
+        'm' | 'w' | '%' => 112,
+        'A'..='Z' => 88,
         '0'..='9' => 83,
         ' ' | ',' | '.' | 'i' | 'l' | '(' | ')' => 42,
-        _ => 71,
+        _ => 76,
     };
     text.chars().take(120).map(tenths).sum::<i32>() / 10
 }
