@@ -3,7 +3,7 @@ import { expect, test } from './support/inspector'
 test('findings give evidence, a fix and a link', async ({ app }) => {
   await app.sample()
   const first = (await app.tab('Findings')).getByRole('listitem').first()
-  await expect(first).toContainText(/abandoned mid-chunk.*tracking_url.*5 of 5.*Fix: /)
+  await expect(first).toContainText(/abandoned mid-chunk.*tracking_url.*4 of 5.*Fix: /)
   expect(await app.download('Findings: save as CSV')).toContain('identifier_as_float')
 
   await first.getByRole('button').click()
@@ -30,6 +30,19 @@ test('skipping is explained, and the preview jumps from match to match', async (
     await app.click('Find next matching row')
     await expect(app.row('Preview', 0).nth(1)).toHaveText(row)
   }
+})
+
+test('a condition that every value meets gets no advice to sort', async ({ app }) => {
+  await app.open('long.parquet')
+  const panel = await app.tab('Skipping')
+  await panel.getByLabel('Column', { exact: true }).selectOption({ index: 1 })
+  await panel.getByLabel('Operator').selectOption({ label: '<' })
+  await panel.getByLabel('Value').fill('2')
+
+  await app.click('Explain skipping')
+
+  await expect(panel).toContainText('every value in the remaining groups matches')
+  await expect(panel).not.toContainText('not clustered')
 })
 
 test('the size trial loads its encoder on first use, and gives settings', async ({ app, page }) => {

@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test'
-import { chromium, firefox } from './support/browsers.js'
+import { chromium } from './support/browsers.js'
 
 export default defineConfig({
   globalSetup: './support/setup.ts',
@@ -13,16 +13,7 @@ export default defineConfig({
       testIgnore: ['firefox.spec.ts', 'corpus.spec.ts'],
       use: { launchOptions: chromium, permissions: ['clipboard-read', 'clipboard-write'] },
     },
-    {
-      name: 'firefox',
-      testMatch: 'firefox.spec.ts',
-      // The installed Firefox, over WebDriver BiDi.
-      use: {
-        browserName: 'firefox',
-        channel: 'moz-firefox',
-        launchOptions: firefox,
-      },
-    },
+    { name: 'firefox', testMatch: 'firefox.spec.ts' },
     {
       name: 'corpus',
       testMatch: 'corpus.spec.ts',

@@ -316,5 +316,5 @@ fn tab_card(inspector: Inspector, title: &'static str, entries: Vec<(Panel, &'st
     });
     let tabs =
         tabs(title, names, current, Callback::new(move |index: usize| panels.read_value()[index].view(inspector)));
-    Some(view! { <div class="pqi-card pqi-tabbed pqi-target" role="region" aria-label=title tabindex="-1" node_ref=element>{tabs}</div> }.into_any())
+    Some(view! { <div class="pqi-card pqi-tabbed pqi-target" role="region" aria-label=title tabindex="-1" node_ref=element><h2 class="pqi-unseen">{title}</h2> {tabs}</div> }.into_any())
 }

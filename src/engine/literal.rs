@@ -19,7 +19,7 @@ const NOT_A_TIME: &str = "has no valid time of day, such as 23:59:59.5";
 pub fn parse(kind: &ValueKind, typed: &str) -> Result<Vec<u8>, String> {
     let text = typed.trim();
     if text.is_empty() {
-        return Err("enter a value (\"\" is empty text)".to_owned());
+        return Err(if kind.is_text() { "enter a value (\"\" is empty text)" } else { "enter a value" }.to_owned());
     }
     let unquoted = ['"', '\''].iter().find_map(|quote| text.strip_prefix(*quote)?.strip_suffix(*quote)).unwrap_or(text);
     value(kind, unquoted).map_err(|why| format!("“{text}” {why}"))

@@ -84,6 +84,7 @@ pub struct Profile {
 impl Profile {
     pub fn dictionary_state(&self) -> String {
         match (self.dictionary_chunks, self.abandoned_chunks) {
+            (0, _) if self.entries == 0 && self.pages.total() == 0 && self.unknown_chunks > 0 => "unknown".to_owned(),
             (0, _) if self.entries == 0 => "none".to_owned(),
             (_, 0) if self.is_all_distinct() => "all distinct".to_owned(),
             (0, _) => "present".to_owned(),

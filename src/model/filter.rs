@@ -66,6 +66,7 @@ pub struct Condition {
 pub fn split_list(typed: &str, is_numeric: bool) -> Result<Vec<String>, String> {
     let text = typed.trim();
     let text = text.strip_prefix('(').and_then(|inner| inner.strip_suffix(')')).unwrap_or(text);
+    let text = text.trim_end_matches([',', ' ']);
     let mut is_quoted = false;
     let unquoted: String = text.split('"').step_by(2).collect();
     let separator = if unquoted.contains(';') { ';' } else { ',' };
@@ -92,7 +93,7 @@ mod tests {
 
     #[test]
     fn lists_are_split_as_people_type_them() {
-        assert_eq!(split_list("1,000, 2,000", true).unwrap(), ["1,000", "2,000"]);
+        assert_eq!(split_list("1,000, 2,000,", true).unwrap(), ["1,000", "2,000"]);
         assert_eq!(split_list("(1,2,3)", true).unwrap(), ["1", "2", "3"]);
         assert_eq!(split_list("a, \"b; c, d\",", false).unwrap(), ["a", "\"b; c, d\""]);
         assert_eq!(split_list("a, b; c", false).unwrap(), ["a, b", "c"]);

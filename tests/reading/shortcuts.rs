@@ -1,16 +1,17 @@
-//! Pages that are found from a chunk's end give the same rows as a walk.
+//! Pages that are found from a chunk's end, or by an index that is wrong, give the same rows as a walk.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, BinaryArray, Int64Array, StringArray};
+use arrow_array::types::Int64Type;
+use arrow_array::{ArrayRef, BinaryArray, Int64Array, ListArray, StringArray};
 use futures::executor::block_on;
 use parquet::basic::Compression;
 use parquet::file::properties::{WriterPropertiesBuilder, WriterVersion};
 use parquet_inspector::engine::ParquetFile;
 use parquet_inspector::model::DEFAULT_BUDGET;
 
-use crate::common::{Metered, column, open, plain, preview, write};
+use crate::common::{Metered, column, counting, open, plain, preview, write};
 use crate::craft::{self, Page, ints, leaf};
 
 const ROWS: i64 = 600_000;
@@ -72,4 +73,17 @@ fn damage_in_the_last_page_names_that_page() {
     let error = column(&preview(&open(bytes), ROWS as u64 - 5, 5), 0).unwrap_err();
 
     assert!(error.to_string().contains("row group 0, page 29:"), "{error}");
+}
+
+#[test]
+fn an_offset_index_that_miscounts_rows_gives_way_to_a_walk() {
+    let lists = ListArray::from_iter_primitive::<Int64Type, _, _>((0..4000).map(|row| Some([Some(row)])));
+    for (values, expected) in [(counting(4000), "\"1999\""), (Arc::new(lists) as ArrayRef, "[\"1999\"]")] {
+        let mut bytes = write([values], plain().set_data_page_row_count_limit(1000).set_write_batch_size(100)).to_vec();
+        // The third page's first row, 2,000, ends its entry.
+        let entry = bytes.windows(4).rposition(|bytes| bytes == b"\x16\xA0\x1F\0").unwrap();
+        bytes[entry + 1] = 0x9E;
+
+        assert_eq!(column(&preview(&open(bytes), 1999, 1), 0).unwrap(), [expected]);
+    }
 }

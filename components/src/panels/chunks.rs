@@ -8,7 +8,7 @@ use crate::ui::{choice, disclosure, note, query_view};
 file_panel! {
     /// The column chunks of one row group, or of all, with their statistics. Each opens to its pages and dictionary.
     ColumnChunks, |scope, inspector, summary| {
-        let (groups, paths) = (summary.row_groups, summary.leaves.iter().map(|leaf| leaf.path.clone()).collect::<Vec<_>>());
+        let (groups, paths) = (summary.row_groups, summary.leaves.iter().map(|leaf| crate::ui::named(&leaf.path).to_owned()).collect::<Vec<_>>());
         if groups == 0 {
             return note("pqi-text", "The file has no row groups, and so no chunks.");
         }

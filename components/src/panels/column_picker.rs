@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use parquet_inspector::model::{FieldId, Summary, units};
 
 use crate::Inspector;
-use crate::ui::{button, note};
+use crate::ui::{button, named, note};
 
 const LISTED_AT_ONCE: usize = 200;
 
@@ -54,7 +54,7 @@ pub fn column_picker(inspector: Inspector, summary: Arc<Summary>) -> AnyView {
             )
         };
         let class = if field.depth > 0 { "pqi-option pqi-nested" } else { "pqi-option" };
-        let name = if field.name.is_empty() { "(empty name)".to_owned() } else { field.name };
+        let name = named(&field.name).to_owned();
         view! {
             <label class=class title=field.unsupported.clone()>
                 <input type="checkbox" aria-label=name.clone() disabled=field.unsupported.is_some() prop:checked=move || is_selected(id) on:change=toggle />

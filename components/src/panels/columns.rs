@@ -8,7 +8,7 @@ use crate::ui::{Scope, button, job_view, query_view, text_field};
 file_panel! {
     /// The stored columns ranked by size. Each opens to its row groups, value ranges, levels, encodings and bloom filters.
     Columns, |scope, inspector, summary| {
-        let (column, paths) = (RwSignal::new(None), summary.leaves.iter().map(|leaf| leaf.path.clone()).collect::<Vec<_>>());
+        let (column, paths) = (RwSignal::new(None), summary.leaves.iter().map(|leaf| crate::ui::named(&leaf.path).to_owned()).collect::<Vec<_>>());
         follow_places(inspector, move |place| match place {
             Place::Column(leaf) => column.set(Some(leaf)),
             Place::Columns => column.set(None),

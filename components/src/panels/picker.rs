@@ -109,7 +109,7 @@ impl Opener {
             let caveat = inspector
                 .summary()
                 .with(Option::is_some)
-                .then_some("Only the footer is checked so far; pages may still fail. ");
+                .then_some("Opening checks only the footer; pages may still fail. ");
             let clearing = caveat.filter(|_| can_open).map(|_| "Clearing does not reach the clipboard or downloads.");
             fetched.unwrap_or_default() + caveat.unwrap_or_default() + clearing.unwrap_or_default()
         };

@@ -50,7 +50,7 @@ impl Draft {
         };
         view! {
             <div class="pqi-row pqi-fields" role="group" aria-label="Condition">
-                {choice("Column", columns.iter().map(|(_, leaf)| format!("{} · {}", leaf.path, leaf.type_label)).collect(), self.column)}
+                {choice("Column", columns.iter().map(|(_, leaf)| format!("{} · {}", crate::ui::named(&leaf.path), leaf.type_label)).collect(), self.column)}
                 {choice("Operator", Operator::ALL.map(|operator| operator.label().to_owned()).into(), self.operator)}
                 {values}
                 {remove}

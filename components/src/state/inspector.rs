@@ -281,7 +281,7 @@ impl Inspector {
         match rows {
             0 => Some("This file has zero rows, so there is nothing to preview.".to_owned()),
             _ if first >= rows => Some(format!(
-                "Row {} is beyond the file, whose last row is {}.",
+                "Row {} is beyond the file, whose last row is {}. “First” goes back to row 0.",
                 units::count(first),
                 units::count(rows - 1)
             )),

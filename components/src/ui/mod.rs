@@ -20,3 +20,8 @@ pub use grid::GridMemory;
 pub use table::{TableOptions, data_table, guard_notice, table_exports};
 pub use tabs::tabs;
 pub use tree::disclosure;
+
+/// A column's name, or words for the empty one.
+pub fn named(name: &str) -> &str {
+    if name.is_empty() { "(empty name)" } else { name }
+}

@@ -1,10 +1,9 @@
 use axum::Router;
 use axum::http::{HeaderValue, header};
-use axum::routing::get;
 use axum_host::App;
 use leptos::nonce::use_nonce;
 use leptos::prelude::*;
-use leptos_axum::{ResponseOptions, file_and_error_handler, render_app_to_stream};
+use leptos_axum::{LeptosRoutes, ResponseOptions, file_and_error_handler, generate_route_list};
 
 const SETTINGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../Leptos.toml");
 
@@ -32,11 +31,13 @@ fn shell(options: LeptosOptions) -> impl IntoView {
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let options = get_configuration(Some(SETTINGS))?.leptos_options;
     let listener = tokio::net::TcpListener::bind(options.site_addr).await?;
-    let page = render_app_to_stream({
+    let page = {
         let options = options.clone();
         move || shell(options.clone())
-    });
-    let router =
-        Router::new().route("/", get(page)).fallback(file_and_error_handler(|_| "Not found")).with_state(options);
+    };
+    let router = Router::new()
+        .leptos_routes(&options, generate_route_list(App), page)
+        .fallback(file_and_error_handler(|_| "Not found"))
+        .with_state(options);
     Ok(axum::serve(listener, router).await?)
 }

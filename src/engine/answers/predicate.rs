@@ -141,6 +141,11 @@ impl<'a> Predicate<'a> {
         }
     }
 
+    /// Whether every value from `min` to `max` would match.
+    pub fn covers(&self, min: &[u8], max: &[u8]) -> bool {
+        self.matches(Some(min)) && self.matches(Some(max)) && (self.operator != Operator::In || min == max)
+    }
+
     pub fn matches(&self, value: Option<&[u8]>) -> bool {
         value.map_or(self.operator == Operator::IsNull, |value| self.overlaps(value, value))
     }

@@ -111,20 +111,19 @@ impl ParquetFile {
                 format!("        (Encoding::{encoding}, Compression::{codec}{level}), //")
             }),
         );
-        view.heading("Settings")
-            .push(Block::Code("pyarrow".to_owned(), python))
-            .push(Block::Code("arrow-rs".to_owned(), rust));
-        view.hint("Run the script as: python rewrite.py SOURCE TARGET. It never overwrites a file.");
-        if has_int96 {
-            view.hint("INT96 columns become INT64 timestamps without a time zone.");
-        }
+        view.heading("Settings");
         let fragile = self.schema.nodes.iter().enumerate().filter(|(_, node)| {
             use Annotation::*;
             matches!(node.annotation, Variant | Geometry(_) | Geography(_) | Enum | Bson | Interval | Unrecognized(_))
         });
         let fragile = join(fragile.map(|(node, _)| self.schema.names(node).join(".")));
         if !fragile.is_empty() {
-            view.hint(format!("pyarrow may drop the logical type of these, and keep only their bytes: {fragile}."));
+            view.verdict(format!("pyarrow may drop the logical type of these, and keep only their bytes: {fragile}."));
+        }
+        view.push(Block::Code("pyarrow".to_owned(), python)).push(Block::Code("arrow-rs".to_owned(), rust));
+        view.hint("Run the script as: python rewrite.py SOURCE TARGET. It never overwrites a file.");
+        if has_int96 {
+            view.hint("INT96 columns become INT64 timestamps without a time zone.");
         }
     }
 }

@@ -232,16 +232,22 @@ impl ParquetFile {
                 .map(|groups| counted(groups, "row group"))
         };
         let arrangement = Arrangement::of(predicate.kind, &groups).or_else(|| Arrangement::of(predicate.kind, &pages));
-        let is_scattered =
-            arrangement == Some(Arrangement::Scattered) && because(|reason| reason == Reason::WithinBounds).is_some();
+        let holds_only_matches = |(id, _): &(ChunkId, Reason)| {
+            groups[id.group].range.as_ref().is_some_and(|[min, max]| predicate.covers(min, max))
+        };
+        let selects_all = !kept.is_empty() && kept.iter().all(holds_only_matches);
+        let is_scattered = !selects_all
+            && arrangement == Some(Arrangement::Scattered)
+            && because(|reason| reason == Reason::WithinBounds).is_some();
         let lacks_bloom =
             predicate.can_use_bloom() && kept.iter().any(|(id, _)| self.chunk(*id).bloom_filter_offset().is_none());
         let lacks_index =
             kept.iter().any(|(id, _)| self.column_index_range(*id).is_none() && self.rows_in(id.group) > 20_000);
         let advice = [
+            selects_all.then(|| "By their bounds, every value in the remaining groups matches, so no order would skip more.".to_owned()),
             because(|reason| reason == Reason::NoStatistics).map(|groups| format!("The writer left statistics out of {groups}. Write the file with statistics for “{path}”.")),
             because(|reason| matches!(reason, Reason::Untrusted(_))).map(|groups| format!("The statistics of {groups} cannot be trusted. Write the file again with a current writer.")),
-            because(|reason| reason == Reason::MayHoldNan).map(|groups| format!("Only a possible NaN keeps {groups}. Add an upper bound, or use a writer that counts NaNs.")),
+            because(|reason| reason == Reason::MayHoldNan).map(|groups| format!("Only a possible NaN keeps {groups}. A writer that counts NaNs would settle it, as would a query that excludes NaN.")),
             because(|reason| reason == Reason::HasNulls).map(|groups| format!("There are nulls in {groups}. Sorting by “{path}” would bring them together.")),
             is_scattered.then(|| format!("The data is not clustered by “{path}”: the statistics are there, but the ranges overlap. Sort by it before writing.")),
             (is_scattered && lacks_bloom).then(|| "A bloom filter would let a lookup of rare values skip without sorting.".to_owned()),

@@ -131,6 +131,7 @@ impl Verifier<'_> {
         let (mut total, mut is_complete) = (Tally::new(leaf), true);
         while let Some(header) = scanner.walker.next(file).await? {
             progress(header.offset).await;
+            (self.pages, self.checksums) = (self.pages + 1, self.checksums + u64::from(header.crc.is_some()));
             let page = header.is_data().then(|| scanner.walker.data_pages - 1);
             let Some(tally) = self.record((id, page), scanner.tally(&header).await)? else {
                 if header.kind == PageKind::Dictionary {
@@ -141,7 +142,6 @@ impl Verifier<'_> {
                 is_complete = false;
                 continue;
             };
-            (self.pages, self.checksums) = (self.pages + 1, self.checksums + u64::from(header.crc.is_some()));
             let Some((tally, index)) = tally.zip(page) else { continue };
             self.values += tally.levels();
             self.page((id, page), &header, &tally, bounds.as_ref().and_then(|bounds| bounds.get(index)));
@@ -271,7 +271,7 @@ impl Verifier<'_> {
         ));
         let mut covered = Table::new("Coverage", &[("Checked", Plain), ("Count", Count)]);
         for (what, count) in [
-            (format!("Pages decoded, of {} of data", bytes(total)), self.pages),
+            (format!("Pages examined, of {} of data", bytes(total)), self.pages),
             ("Pages with a checksum".to_owned(), self.checksums),
             ("Values and nulls counted".to_owned(), self.values),
             ("Sets of statistics compared with the values".to_owned(), self.statistics),

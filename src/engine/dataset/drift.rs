@@ -1,6 +1,6 @@
 //! The majority schema, and how each group of other files differs from it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use super::outline::Outline;
@@ -47,8 +47,10 @@ impl Dataset {
             "Outlier groups",
             &[("Group", Count), ("Files", Count), ("Differences", Plain), ("First file", Plain)],
         );
+        let mut changes = BTreeSet::new();
         for (group, (outline, parts)) in (1usize..).zip(outliers) {
             let differences = majority.differences(outline);
+            changes.extend(differences.iter().map(|difference| difference.change));
             let described = join(
                 differences
                     .iter()
@@ -95,6 +97,9 @@ impl Dataset {
                 view.hint(format!("Only the first {} differences are listed.", count(LISTED as u64)));
             }
             view.table(files);
+            changes
+                .into_iter()
+                .for_each(|change| _ = view.text(format!("Where a column is {}: {}", change.label(), change.effect())));
         }
         let mut schema = Table::new("Majority schema", &[("Column", Plain), ("Type", Plain), ("Nullability", Plain)]);
         for (path, label, is_nullable) in majority.fields() {

@@ -27,7 +27,7 @@ struct Member {
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Outline(Vec<Member>);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Change {
     Added,
     Missing,

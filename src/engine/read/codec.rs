@@ -137,7 +137,7 @@ pub fn check_crc(stored: Option<u32>, body: &[u8]) -> Result<()> {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests {
     use std::io::Write;
 

@@ -83,7 +83,7 @@ impl ParquetFile {
         sources.sort_unstable();
         sources.dedup();
         let source = match sources[..] {
-            [] => "none".to_owned(),
+            [] => "unknown".to_owned(),
             [source] => source.to_owned(),
             _ => format!("mixed across groups: {}", sources.join("; ")),
         };
@@ -93,6 +93,8 @@ impl ParquetFile {
         };
         let blooms = chunks.clone().filter(|id| self.chunk(*id).bloom_filter_offset().is_some()).count();
         let mut view = self.statistics_view();
+        let refusal = chunks.clone().find_map(|id| self.check_readable(id).err());
+        view.blocks.extend(refusal.map(Block::Failure));
         view.facts([
             ("Type", leaf.kind.label()),
             ("Stored as", leaf.kind.physical_label()),

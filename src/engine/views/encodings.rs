@@ -51,6 +51,9 @@ pub fn hex(bytes: &[u8]) -> String {
 
 impl ParquetFile {
     pub(super) async fn add_encodings(&self, id: ChunkId, encodings: &[Encoding], view: &mut View) -> Result<()> {
+        if encodings.is_empty() {
+            return Ok(());
+        }
         let (mut walker, mut headers) = (Walker::new(self, id), Vec::new());
         let in_chunk = self.page_counts(id).map_or(1, |counts| counts.encodings().len());
         while headers.len() < in_chunk

@@ -56,7 +56,8 @@ pub fn wanted_widths(table: &Table) -> Vec<i32> {
             }
             text => width_of(&text, matches!(column.format, Format::Data | Format::Bound)) + indent(row),
         };
-        let header = (width_of(&column.name, false) + 10).max(column.type_label.len() as i32 * 67 / 10);
+        let header =
+            (width_of(crate::ui::named(&column.name), false) + 10).max(column.type_label.len() as i32 * 67 / 10);
         let bar = if column.format == Format::Share { 40 } else { 0 };
         (rows.clone().map(width).max().unwrap_or(0) + bar).max(header).max(NARROWEST) + PADDING
     };

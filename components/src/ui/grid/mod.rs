@@ -15,8 +15,8 @@ use leptos::html::Div;
 use leptos::prelude::*;
 use parquet_inspector::model::{Table, units};
 
-use super::Scope;
 use super::table::Order;
+use super::{Scope, named};
 use crate::browser;
 
 const KEYS: &str = "Arrow keys move. Enter sorts, follows a link or shows the detail. Control C copies. Shift with left or right resizes.";
@@ -211,7 +211,7 @@ impl State {
                 } else {
                     ""
                 },
-                ..header(&class, if column.name.is_empty() { "Empty name" } else { &column.name })
+                ..header(&class, named(&column.name))
             };
             (index as i32, shown)
         });
@@ -246,6 +246,7 @@ impl State {
                     .filter(|_| index == 0 && is_tree)
                     .map(|depth| px(10 + geometry::INDENT * i32::from(*depth)));
                 let text_class = if is_link { "pqi-link" } else { text_class };
+                let text = if is_link { named(&text).to_owned() } else { text };
                 (
                     index as i32,
                     Shown {
