@@ -228,6 +228,8 @@ impl ParquetFile {
         let (chunk, cost, total) = (self.chunk_range(id), self.input().range_cost(), self.rows_in(id.group));
         let data = unsigned(self.chunk(id).data_page_offset()).clamp(chunk.start, chunk.end);
         let ahead = ((chunk.end - data) as f64 * rows.end as f64 / total as f64) as u64;
+        // A repeated column is read through in any case; of a flat one, large pages could be hopped over.
+        let sure = if self.schema.leaves[id.leaf].max_repetition > 0 { MAX_READ_THROUGH } else { 2 * cost };
         let is_new = !self.maps.borrow().contains_key(&id) && self.offset_index_range(id).is_none();
         (is_new && self.check_readable(id).is_ok()).then(|| {
             let dictionary = if data - chunk.start <= cost { data } else { chunk.start + cost / 2 };
@@ -235,9 +237,7 @@ impl ParquetFile {
             let pages = match tail.filter(|reach| Tail::is_worthwhile(self, *reach, ahead)) {
                 Some(reach) => chunk.end.saturating_sub(reach).max(data)..chunk.end,
                 None => {
-                    data..chunk
-                        .end
-                        .min(data + if ahead <= MAX_READ_THROUGH { ahead + ahead / 4 + cost / 2 } else { HEADER_GUESS })
+                    data..chunk.end.min(data + if ahead <= sure { ahead + ahead / 8 + cost / 2 } else { HEADER_GUESS })
                 }
             };
             // By a chunk's end, a large dictionary has most likely been abandoned.
