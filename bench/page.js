@@ -16,14 +16,18 @@ const TYPES = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/cs
 /** Runs in the page. An action starts at the input event, and ends at the first paint with nothing under way. */
 function instrument() {
   const state = { began: 0, longest: 0 }
+  // For a folder, the task that fires the event is the browser's own listing of the files, and is left out.
+  let isFolder = false
+  addEventListener('input', ({ target }) => (isFolder = Reflect.get(target ?? {}, 'webkitdirectory') === true), true)
   new PerformanceObserver(list => {
     for (const task of list.getEntries())
-      if (task.startTime + task.duration > state.began) state.longest = Math.max(state.longest, task.duration)
+      if (task.startTime + (isFolder ? 0 : task.duration) > state.began)
+        state.longest = Math.max(state.longest, task.duration)
   }).observe({ type: 'longtask' })
   const painted = () => new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)))
   /** @param {string} shown A selector for what the action brings. */
   const measure = async shown => {
-    state.longest = 0
+    Object.assign(state, { began: Infinity, longest: 0 })
     state.began = await new Promise(resolve => {
       for (const type of ['click', 'input', 'change', 'wheel'])
         addEventListener(type, () => resolve(performance.now()), { capture: true, once: true })

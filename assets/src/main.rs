@@ -59,9 +59,19 @@ fn locate() -> Result<(PathBuf, PathBuf)> {
 }
 
 fn compile(source: &Path, build: &Path) -> Result<()> {
-    let mut command = cargo();
-    command.args(["build", "--locked", "--bins", "--features=worker", "--profile=worker", "--target", TARGET]);
-    command.arg("--manifest-path").arg(source.join("Cargo.toml")).arg("--target-dir").arg(build);
+    let for_workers = |verb| {
+        let mut command = cargo();
+        command.args([verb, "--locked", "--package=parquet-inspector", "--profile=worker", "--target", TARGET]);
+        command.arg("--manifest-path").arg(source.join("Cargo.toml")).arg("--target-dir").arg(build);
+        command
+    };
+    // Cargo takes downloaded sources never to change, and would keep the build of another commit.
+    let (stamp, name) = (build.join("source"), source.as_os_str().as_encoded_bytes());
+    if build.exists() && fs::read(&stamp).ok().as_deref() != Some(name) {
+        ensure!(for_workers("clean").status()?.success(), "the last build could not be removed");
+    }
+    let mut command = for_workers("build");
+    command.args(["--bins", "--features=worker"]);
     // These replace the host's own flags. Panic messages then name no folder of the machine that built them.
     let home = env::var_os("CARGO_HOME")
         .map(PathBuf::from)
@@ -70,12 +80,12 @@ fn compile(source: &Path, build: &Path) -> Result<()> {
     let flags = format!("-Ctarget-feature=+simd128\x1f--remap-path-prefix={}=", home.display());
     let status = command.env("CARGO_ENCODED_RUSTFLAGS", flags).status()?;
     ensure!(status.success(), "the workers did not build; is the target there (rustup target add {TARGET})?");
-    Ok(())
+    Ok(fs::write(stamp, name)?)
 }
 
 fn bind(wasm: &Path, name: &str, folder: &Path) -> Result<()> {
-    let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
-    if modified(&folder.join(format!("{name}_bg.wasm"))) > modified(wasm) {
+    let (input, last_input) = (fs::read(wasm)?, folder.with_file_name(format!("{name}.bound")));
+    if folder.exists() && fs::read(&last_input).is_ok_and(|last| last == input) {
         return Ok(());
     }
     let mut bindgen = Bindgen::new();
@@ -88,7 +98,8 @@ fn bind(wasm: &Path, name: &str, folder: &Path) -> Result<()> {
         .remove_producers_section(true);
     bindgen
         .generate(folder)
-        .context("install this tool again with --locked, from the version of the library that the project uses")
+        .context("install this tool again with --locked, from the version of the library that the project uses")?;
+    Ok(fs::write(last_input, input)?)
 }
 
 /// In order of name.
