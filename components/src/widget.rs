@@ -183,7 +183,7 @@ pub fn ParquetInspector(
             true
         }
         None => {
-            if had_file.filter(|had_file| *had_file).is_some() {
+            if had_file == Some(true) {
                 untrack(|| inspector.clear());
             }
             false

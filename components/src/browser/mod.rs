@@ -45,6 +45,11 @@ pub async fn copy(text: &str) -> &'static str {
     }
 }
 
+/// Copies in the background, and puts how it went in `outcome`.
+pub fn copy_and_tell(text: String, outcome: RwSignal<&'static str>) {
+    wasm_bindgen_futures::spawn_local(async move { _ = outcome.try_set(copy(&text).await) });
+}
+
 /// Lets the browser paint and take input during long work on the page.
 pub async fn breathe() {
     gloo_timers::future::TimeoutFuture::new(0).await;

@@ -1,14 +1,14 @@
 use leptos::prelude::*;
 use parquet_inspector::model::{Place, Query};
 
-use super::columns::trail;
+use super::columns::{leaf_path, trail};
 use super::{file_panel, follow_places, fresh};
 use crate::ui::{choice, disclosure, note, query_view};
 
 file_panel! {
     /// The column chunks of one row group, or of all, with their statistics. Each opens to its pages and dictionary.
     ColumnChunks, |scope, inspector, summary| {
-        let (groups, paths) = (summary.row_groups, summary.leaves.iter().map(|leaf| crate::ui::named(&leaf.path).to_owned()).collect::<Vec<_>>());
+        let groups = summary.row_groups;
         if groups == 0 {
             return note("pqi-text", "The file has no row groups, and so no chunks.");
         }
@@ -26,7 +26,7 @@ file_panel! {
         let menu = choice("Column-chunk detail group", (0..groups).map(|group| group.to_string()).chain(["All groups".to_owned()]).collect(), picked);
         let detail = fresh(move || {
             let (group, leaf) = opened.get()?;
-            let steps = [(format!("Row group {group}"), Place::RowGroup(group)), (paths.get(leaf)?.clone(), Place::Column(leaf))];
+            let steps = [(format!("Row group {group}"), Place::RowGroup(group)), (leaf_path(inspector, leaf)?, Place::Column(leaf))];
             let dictionary = disclosure("pqi-fold", "Dictionary".into_any(), false, Callback::new(move |()| query_view(scope, Query::Dictionary(group, leaf))));
             Some((trail(scope, steps, "Chunk".to_owned()), query_view(scope, Query::Chunk(group, leaf)), dictionary).into_any())
         });

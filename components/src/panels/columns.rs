@@ -2,24 +2,29 @@ use leptos::prelude::*;
 use parquet_inspector::model::{Place, Query, Request};
 
 use super::{file_panel, follow_places, fresh};
+use crate::Inspector;
 use crate::state::Job;
-use crate::ui::{Scope, button, job_view, query_view, text_field};
+use crate::ui::{Scope, button, job_view, named, query_view, text_field};
 
 file_panel! {
     /// The stored columns ranked by size. Each opens to its row groups, value ranges, levels, encodings and bloom filters.
-    Columns, |scope, inspector, summary| {
-        let (column, paths) = (RwSignal::new(None), summary.leaves.iter().map(|leaf| crate::ui::named(&leaf.path).to_owned()).collect::<Vec<_>>());
+    Columns, |scope, inspector, _| {
+        let column = RwSignal::new(None);
         follow_places(inspector, move |place| match place {
             Place::Column(leaf) => column.set(Some(leaf)),
             Place::Columns => column.set(None),
             _ => {}
         });
         let detail = fresh(move || {
-            let (leaf, path) = column.get().and_then(|leaf| Some((leaf, paths.get(leaf)?.clone())))?;
+            let (leaf, path) = column.get().and_then(|leaf| Some((leaf, leaf_path(inspector, leaf)?)))?;
             Some((trail(scope, [("All columns".to_owned(), Place::Columns)], path), query_view(scope, Query::Column(leaf)), bloom_probe(scope, leaf)).into_any())
         });
         view! { <div class="pqi-stack" hidden=move || column.get().is_some()>{query_view(scope, Query::Columns)}</div> {detail} }.into_any()
     }
+}
+
+pub(super) fn leaf_path(inspector: Inspector, leaf: usize) -> Option<String> {
+    Some(named(&inspector.summary().get_untracked()?.leaves.get(leaf)?.path).to_owned())
 }
 
 /// The way back up, and the name of what is shown.

@@ -42,9 +42,9 @@ fn rows(scope: Scope, inspector: Inspector, summary: &Summary) -> AnyView {
             ) {
                 (0, ..) => 0..total,
                 (1, Some(group), _) => {
-                    match job.ask(Request::GroupRows(group.try_into().unwrap_or(usize::MAX)), Vec::new()).await? {
-                        Ok((Reply::Rows(rows), _)) => rows,
-                        other => return Some(other.map(|(reply, _)| reply)),
+                    match job.reply(Request::GroupRows(group.try_into().unwrap_or(usize::MAX)), Vec::new()).await? {
+                        Ok(Reply::Rows(rows)) => rows,
+                        other => return Some(other),
                     }
                 }
                 (2, _, Some((first, last))) if first <= last => first..last.saturating_add(1),

@@ -45,6 +45,7 @@ fn picture(scope: Scope, size: u64) -> AnyView {
     let extent = move || shown.with_untracked(|Range { start, end }| (start + (end - start) / 2, end - start));
     let zoom_in =
         move || look_at(untrack(current_part).map_or(extent().0, |part| part.start.midpoint(part.end)), extent().1 / 4);
+    let zoom_out = move || look_at(extent().0, extent().1.saturating_mul(4));
     let open = move |part: Part| {
         part.place.map_or_else(
             || look_at(part.start.midpoint(part.end), (part.end - part.start) * 2),
@@ -62,7 +63,7 @@ fn picture(scope: Scope, size: u64) -> AnyView {
                 }
             }
             "+" => zoom_in(),
-            "-" => look_at(extent().0, extent().1.saturating_mul(4)),
+            "-" => zoom_out(),
             _ => return,
         }
         event.prevent_default();
@@ -70,11 +71,8 @@ fn picture(scope: Scope, size: u64) -> AnyView {
     let blocks = move || {
         let Range { start, end } = shown.get();
         let percent = |bytes: u64| {
-            format!(
-                "{}.{:04}%",
-                units::millionths(bytes, end - start) / 10_000,
-                units::millionths(bytes, end - start) % 10_000
-            )
+            let millionths = units::millionths(bytes, end - start);
+            format!("{}.{:04}%", millionths / 10_000, millionths % 10_000)
         };
         let block = |(index, part): (usize, Part)| {
             let [from, to] = [part.start, part.end].map(|offset| offset.clamp(start, end));
@@ -89,7 +87,7 @@ fn picture(scope: Scope, size: u64) -> AnyView {
     view! {
         <div class="pqi-row pqi-tight">
             {button("Zoom in", "pqi-button", zoom_in)}
-            {button("Zoom out", "pqi-button", move || look_at(extent().0, extent().1.saturating_mul(4)))}
+            {button("Zoom out", "pqi-button", zoom_out)}
             {button("Earlier", "pqi-button", move || look_at(extent().0.saturating_sub(extent().1 / 2), extent().1))}
             {button("Later", "pqi-button", move || look_at(extent().0 + extent().1 / 2, extent().1))}
             {button("Whole file", "pqi-button", move || look_at(0, size))}

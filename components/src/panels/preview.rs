@@ -5,7 +5,7 @@ use parquet_inspector::model::{InspectError, Place, Preview, RowWindow, Summary,
 
 use super::column_picker::column_picker;
 use super::{file_panel, fresh};
-use crate::ui::{GridMemory, Scope, TableOptions, alert, data_table, disclosure, note, window_fields};
+use crate::ui::{GridMemory, Scope, alert, data_table, disclosure, note, window_fields};
 use crate::{Inspector, PreviewState, browser};
 
 const LISTED_FAILURES: usize = 4;
@@ -133,7 +133,7 @@ fn rows(scope: Scope, preview: &Preview, memory: GridMemory) -> AnyView {
         {rest}
         {left_out}
         {preview.warnings.iter().take(20).map(|warning| note("pqi-alert pqi-note", warning)).collect_view()}
-        {data_table(scope, preview.table.clone(), TableOptions { preview: Some((preview.fields.clone(), memory)) })}
+        {data_table(scope, preview.table.clone(), Some((preview.fields.clone(), memory)))}
         {note("pqi-hint", "Spreadsheets may round long integers from CSV, and exports carry no schema. Enter or a double click shows a cell in full.")}
     }
     .into_any()

@@ -70,12 +70,12 @@ impl Comparison {
         self.footers.start(async move {
             let result = self
                 .footers
-                .ask(
+                .reply(
                     Request::Compare([first, second], self.footers.remote.options.with_value(|options| options.budget)),
                     vec![a.take(), b.take()],
                 )
                 .await?;
-            Some(result.map(|(reply, _)| reply).inspect(|_| self.compare_rows(self.window.get_untracked())))
+            Some(result.inspect(|_| self.compare_rows(self.window.get_untracked())))
         });
     }
 

@@ -125,9 +125,9 @@ impl Dataset {
             }
             let started = Date::now();
             if done == total || started >= next_refresh {
-                match self.scan.ask(Request::Dataset(aside.clone()), Vec::new()).await? {
-                    Ok((Reply::View(view), _)) => self.view.set(Some(view)),
-                    other => return Some(other.map(|(reply, _)| reply)),
+                match self.scan.reply(Request::Dataset(aside.clone()), Vec::new()).await? {
+                    Ok(Reply::View(view)) => self.view.set(Some(view)),
+                    other => return Some(other),
                 }
                 next_refresh = Date::now() + REFRESH_MS.max(20.0 * (Date::now() - started));
             }

@@ -221,7 +221,7 @@ impl Inspector {
             };
             let (request, blobs) = source.open_request(self.budget.get_untracked());
             self.source.set(Some(source));
-            let reply = self.opening.ask(request, blobs).await?.map(|(reply, _)| reply);
+            let reply = self.opening.reply(request, blobs).await?;
             if let Ok(Reply::Summary(summary)) = &reply {
                 self.selection.set(summary.eligible_columns().take(FIRST_COLUMNS).collect());
                 self.opening.state.set(JobState::Done(Reply::Summary(summary.clone())));
@@ -310,7 +310,7 @@ impl Inspector {
         }
         self.previewing.start(async move {
             loop {
-                let result = self.previewing.ask(Request::Preview(self.preview_request()), Vec::new()).await?;
+                let result = self.previewing.reply(Request::Preview(self.preview_request()), Vec::new()).await?;
                 let culprit = self
                     .remote
                     .client()?
@@ -320,7 +320,7 @@ impl Inspector {
                     (Err(error), Some(field)) => self.crashed.update_value(|crashed| crashed.push((field, error))),
                     (result, _) => {
                         self.seek_findings();
-                        return Some(result.map(|(reply, _)| reply));
+                        return Some(result);
                     }
                 }
             }
@@ -386,12 +386,12 @@ impl Inspector {
     /// Runs the size trial in the job's worker, which is ended afterwards.
     pub(crate) async fn try_sizes(self, job: Job, source: FileSource) -> Option<Result<Reply, InspectError>> {
         let (request, blobs) = source.open_request(self.budget.get_untracked());
-        let result = match job.ask(request, blobs).await? {
-            Ok(_) => job.ask(Request::View(Query::SizeTrial), Vec::new()).await?,
+        let result = match job.reply(request, blobs).await? {
+            Ok(_) => job.reply(Request::View(Query::SizeTrial), Vec::new()).await?,
             failed => failed,
         };
         job.remote.shut_down();
-        Some(result.map(|(reply, _)| reply))
+        Some(result)
     }
 
     pub(crate) fn report_request(self, omit_values: bool) -> Request {

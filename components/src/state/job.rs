@@ -49,6 +49,11 @@ impl Job {
         self.remote.client()?.ask(request, blobs, move |progress| _ = self.progress.try_set(progress)).await
     }
 
+    /// As [`Self::ask`], for a request whose reply is all there is.
+    pub async fn reply(self, request: Request, blobs: Vec<Blob>) -> Option<Result<Reply, InspectError>> {
+        Some(self.ask(request, blobs).await?.map(|(reply, _)| reply))
+    }
+
     /// Runs one request.
     pub fn request(self, request: Request) {
         self.request_after(0, request);
@@ -60,7 +65,7 @@ impl Job {
             if pause_ms > 0 {
                 gloo_timers::future::TimeoutFuture::new(pause_ms).await;
             }
-            Some(self.ask(request, Vec::new()).await?.map(|(reply, _)| reply))
+            self.reply(request, Vec::new()).await
         });
     }
 

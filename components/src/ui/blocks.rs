@@ -6,7 +6,7 @@ use parquet_inspector::model::{Block, Query, Reply, Request, View};
 use super::chart::chart;
 use super::strips::strips;
 use super::tree::value_tree;
-use super::{Scope, TableOptions, alert, data_table, fresh, job_status, note, region};
+use super::{Scope, alert, data_table, fresh, job_status, note, region};
 use crate::browser;
 use crate::state::{Job, JobState};
 
@@ -24,7 +24,7 @@ pub fn blocks(scope: Scope, view: &View, job: Option<Job>) -> AnyView {
             let facts = facts.into_iter().map(|(label, value)| view! { <div><dt>{label}</dt><dd>{value}</dd></div> });
             view! { <dl class="pqi-facts">{facts.collect_view()}</dl> }.into_any()
         }
-        Block::Table(table) => data_table(scope, table, TableOptions::default()),
+        Block::Table(table) => data_table(scope, table, None),
         Block::Strips(ranges) => strips(scope, ranges),
         Block::Curve(curve) => chart(scope, curve),
         Block::Code(title, text) => code(title, text),
@@ -40,10 +40,8 @@ fn code(title: String, text: String) -> AnyView {
         Some((end, _)) => format!("{}\n… (copy for the rest)", &text[..end]),
         None => text.clone(),
     };
-    let (text, outcome) = (StoredValue::new(text), RwSignal::new(""));
-    let copy = move |_| {
-        wasm_bindgen_futures::spawn_local(async move { _ = outcome.try_set(browser::copy(&text.get_value()).await) })
-    };
+    let outcome = RwSignal::new("");
+    let copy = move |_| browser::copy_and_tell(text.clone(), outcome);
     view! {
         <div class="pqi-code">
             <div class="pqi-row">

@@ -38,10 +38,7 @@ fn picture(value: Cell) -> Option<AnyView> {
 
 fn copy_button(text: impl Fn() -> String + 'static) -> AnyView {
     let outcome = RwSignal::new("");
-    let copy = move || {
-        let text = text();
-        wasm_bindgen_futures::spawn_local(async move { _ = outcome.try_set(browser::copy(&text).await) });
-    };
+    let copy = move || browser::copy_and_tell(text(), outcome);
     view! { {button("Copy value", "pqi-button", copy)} <span class="pqi-hint" aria-live="polite">{outcome}</span> }
         .into_any()
 }

@@ -17,7 +17,7 @@ pub use controls::{button, choice, count_field, file_button, text_field, window_
 pub use feedback::{alert, job_status, note};
 pub use frame::{Scope, frame, fresh, region};
 pub use grid::GridMemory;
-pub use table::{TableOptions, data_table, guard_notice, table_exports};
+pub use table::{data_table, guard_notice, table_exports};
 pub use tabs::tabs;
 pub use tree::disclosure;
 

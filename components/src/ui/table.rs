@@ -15,12 +15,6 @@ use crate::browser;
 /// Long work on a table pauses after about this many cells.
 const CELLS_AT_ONCE: usize = 40_000;
 
-#[derive(Default)]
-pub struct TableOptions {
-    /// For the preview: the field of each column, and what to keep from one window to the next.
-    pub preview: Option<(Vec<FieldId>, GridMemory)>,
-}
-
 /// The positions of the rows on show, in order.
 pub type Order = Arc<Vec<u32>>;
 
@@ -153,7 +147,8 @@ pub fn guard_notice(fields: u64) -> AnyView {
     )
 }
 
-pub fn data_table(scope: Scope, table: Arc<Table>, options: TableOptions) -> AnyView {
+/// `preview` has the field of each column, and what to keep from one window to the next.
+pub fn data_table(scope: Scope, table: Arc<Table>, preview: Option<(Vec<FieldId>, GridMemory)>) -> AnyView {
     let (search, sort, opened) =
         (RwSignal::new(String::new()), RwSignal::new(None), RwSignal::new(None::<(usize, usize)>));
     let (order, revision) =
@@ -170,7 +165,7 @@ pub fn data_table(scope: Scope, table: Arc<Table>, options: TableOptions) -> Any
     };
     Effect::watch(move || (search.get().trim().to_lowercase(), sort.get()), rearrange, false);
 
-    let (fields, memory) = options.preview.unzip();
+    let (fields, memory) = preview.unzip();
     let is_preview = fields.is_some();
     let [buttons, notice] = table_exports(scope, table.clone(), order.into(), is_preview);
     let counts = move || match order.with(|rows| rows.len() as u64) {

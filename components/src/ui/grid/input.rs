@@ -59,7 +59,7 @@ impl State {
     fn copy(self, at: Position) {
         let Some((row, column)) = self.value_at(at) else { return };
         let text = self.grid.table.with_value(|table| table.columns[column].cells.get(row).text().into_owned());
-        wasm_bindgen_futures::spawn_local(async move { _ = self.announcement.try_set(browser::copy(&text).await) });
+        browser::copy_and_tell(text, self.announcement);
     }
 
     fn width(self, column: usize) -> i32 {
