@@ -213,6 +213,10 @@ fn select_levels(mut levels: Levels, entry: &PageEntry, rows: &Range<u64>, part:
             (started, skipped) = (started + starts, skipped + batch.len());
             continue;
         }
+        if started > rows.end {
+            started += starts;
+            continue;
+        }
         let before = part.repetitions.len();
         for &level in batch {
             started += u64::from(level == 0);
@@ -223,7 +227,8 @@ fn select_levels(mut levels: Levels, entry: &PageEntry, rows: &Range<u64>, part:
             }
         }
         part.charge.add(2 * (part.repetitions.len() - before) as u64)?;
-        if started > rows.end && rows.end < entry.rows.end {
+        // A claimed count is checked to the page's end, since a wrong one shifts every row.
+        if started > rows.end && rows.end < entry.rows.end && !entry.is_claimed {
             return Ok(skipped..skipped + part.repetitions.len());
         }
     }

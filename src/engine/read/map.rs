@@ -26,6 +26,8 @@ pub struct PageEntry {
     pub rows: Range<u64>,
     /// Whether it begins with the rest of the row before those.
     pub continues: bool,
+    /// Whether `rows` is only what the offset index says, and is yet to be checked against the page.
+    pub is_claimed: bool,
 }
 
 impl PageEntry {
@@ -124,6 +126,7 @@ impl PageMap {
                     bytes: header.range(),
                     rows: known..known + rows,
                     continues,
+                    is_claimed: false,
                 });
             }
             walker.pass(&header);
@@ -198,7 +201,7 @@ impl ParquetFile {
                 )));
             }
             (offset, row) = (bytes.end, rows.end);
-            pages.push(PageEntry { index, bytes, rows, continues: false });
+            pages.push(PageEntry { index, bytes, rows, continues: false, is_claimed: true });
         }
         if row != total {
             return Err(InspectError::Inconsistent("the offset index lists no pages".to_owned()));

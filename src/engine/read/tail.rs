@@ -93,7 +93,7 @@ fn chain_to_end(bytes: &[u8], offset: u64, end_row: u64) -> Option<Vec<PageEntry
         let entry = |header: &Header| {
             let rows = row..row + u64::from(header.values);
             row = rows.end;
-            PageEntry { index: 0, bytes: header.range(), rows, continues: false }
+            PageEntry { index: 0, bytes: header.range(), rows, continues: false, is_claimed: false }
         };
         Some(headers.iter().map(entry).collect())
     };
