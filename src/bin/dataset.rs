@@ -8,8 +8,8 @@ use wasm_bindgen::prelude::*;
 struct Summarizing;
 
 impl Job for Summarizing {
-    async fn answer(session: &Session, request: Request, sources: Vec<Box<dyn Source>>, _: &dyn Task) -> Result<Reply> {
-        session.answer_dataset(request, sources).await
+    async fn answer(session: &Session, request: Request, sources: Vec<Box<dyn Source>>, task: &dyn Task) -> Result<Reply> {
+        session.answer_dataset(request, sources, task).await
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use parquet::basic::Type as Physical;
 use parquet::bloom_filter::Sbbf;
 
-use super::budget::Charge;
+use super::io::Charge;
 use super::file::{ChunkId, ParquetFile, unsigned};
 use super::order::Order;
 use super::schema::ValueKind;
@@ -13,14 +13,14 @@ use super::spell::float;
 use super::{Result, thrift};
 use crate::model::InspectError;
 
-pub struct Bloom<'a> {
+pub struct Bloom {
     filter: Sbbf,
     /// The bytes of its bit set.
     pub len: u64,
-    _held: Charge<'a>,
+    _held: Charge,
 }
 
-impl Bloom<'_> {
+impl Bloom {
     /// Whether exactly these bytes may have been added.
     pub fn has_bytes(&self, value: &[u8]) -> bool {
         self.filter.check(value)
@@ -65,9 +65,9 @@ impl ParquetFile {
         Ok(Some((start + header_len as u64, len.ok_or_else(|| malformed("its length is invalid"))?)))
     }
 
-    pub(crate) async fn bloom(&self, id: ChunkId) -> Result<Option<Bloom<'_>>> {
+    pub(crate) async fn bloom(&self, id: ChunkId) -> Result<Option<Bloom>> {
         let Some((start, len)) = self.bloom_extent(id).await? else { return Ok(None) };
-        let held = self.budget.charge(len)?;
+        let held = self.budget.account().charge(len)?;
         Ok(Some(Bloom { filter: Sbbf::new(&self.input().read(start..start + len).await?), len, _held: held }))
     }
 }

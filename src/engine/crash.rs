@@ -1,7 +1,9 @@
 //! Panics in libraries. Natively they are caught; in wasm they end the worker, which says where it was.
 
 use std::cell::Cell;
+use std::future::poll_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::pin;
 
 use super::Result;
 use crate::model::{FieldId, InspectError};
@@ -13,24 +15,18 @@ pub fn field_being_read() -> Option<FieldId> {
     READING.get()
 }
 
-pub(super) fn note(field: FieldId) {
+/// Runs `work` with `field` noted.
+pub(super) fn while_spelling<T>(field: FieldId, work: impl FnOnce() -> T) -> T {
     READING.set(Some(field));
+    let outcome = work();
+    READING.set(None);
+    outcome
 }
 
-/// Notes a column until dropped.
-pub(super) struct Reading;
-
-impl Reading {
-    pub fn new(field: FieldId) -> Self {
-        note(field);
-        Self
-    }
-}
-
-impl Drop for Reading {
-    fn drop(&mut self) {
-        READING.set(None);
-    }
+/// Runs `work`, with `field` noted whenever it has the thread.
+pub(super) async fn while_reading<T>(field: FieldId, work: impl Future<Output = T>) -> T {
+    let mut work = pin!(work);
+    poll_fn(|context| while_spelling(field, || work.as_mut().poll(context))).await
 }
 
 /// Runs a library's decoder on `part` of the file. Its errors and its panics both mean damage.

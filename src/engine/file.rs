@@ -1,19 +1,18 @@
 //! An open file: its schema, its row groups, and what is remembered between requests.
 
-use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::HashMap;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
 
 use parquet::basic::CompressionCodec;
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData};
 
-use super::budget::Budget;
 use super::footer::{self, Extras, Footer, MAGIC};
 use super::profile::Survey;
-use super::read::PageMap;
+use super::pages::PageMaps;
 use super::schema::Schema;
-use super::source::{Input, Source};
+use super::io::{Budget, Input, Source};
 use super::views::Extent;
 use super::{Result, spell};
 use crate::model::{self, InspectError, Summary, units};
@@ -41,9 +40,9 @@ pub struct ParquetFile {
     /// The first row of each group, then the number of rows.
     group_starts: Vec<u64>,
     pub(crate) budget: Budget,
-    pub(crate) maps: RefCell<HashMap<ChunkId, PageMap>>,
-    /// About how many pages the maps hold.
-    pub(crate) mapped_pages: Cell<usize>,
+    pub(crate) maps: PageMaps,
+    /// The offsets of the large pages that have passed their checksums.
+    pub(crate) checked_pages: RefCell<HashSet<u64>>,
     pub(crate) surveys: RefCell<HashMap<ChunkId, Survey>>,
 }
 
@@ -78,13 +77,13 @@ impl ParquetFile {
             extents: OnceCell::new(),
             group_starts,
             budget: Budget::new(budget),
-            maps: RefCell::default(),
-            mapped_pages: Cell::default(),
+            maps: PageMaps::default(),
+            checked_pages: RefCell::default(),
             surveys: RefCell::default(),
         })
     }
 
-    /// Changes the payload budget.
+    /// Lets one value, or one page that cannot be streamed, take this many bytes. All else stays within the budget.
     pub fn allow(&self, budget: u64) {
         self.budget.set_limit(budget);
     }

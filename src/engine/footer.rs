@@ -11,8 +11,9 @@ use parquet::file::metadata::{
 };
 
 use super::file::ChunkId;
+use super::format::without_misfits;
 use super::schema::Schema;
-use super::source::{Input, Source};
+use super::io::{Input, Source};
 use super::thrift::{self, TType, Value};
 use super::{Result, guard, sniff};
 use crate::model::{InspectError, units};
@@ -120,13 +121,14 @@ impl Footer {
         };
         match decode(&self.bytes) {
             Ok(metadata) => {
-                let extras = self.may_be_signed().then(|| self.extras(schema).ok()).flatten();
+                let extras = self.may_be_signed().then(|| Extras::read(&self.bytes, schema).ok()).flatten();
                 Ok((metadata, extras.map(|extras| Extras { oddities: Vec::new(), ..extras })))
             }
-            // arrow-rs refuses a whole footer for one text that is not UTF-8, one new codec or one negative offset.
+            // arrow-rs refuses a whole footer for one field of another type, one text that is not UTF-8,
+            // one new codec or one negative offset.
             Err(refusal) => {
-                let Ok(extras) = self.extras(schema) else { return Err(refusal) };
-                let mut masked = self.bytes.to_vec();
+                let Ok(mut masked) = without_misfits(&self.bytes) else { return Err(refusal) };
+                let Ok(extras) = Extras::read(&masked, schema) else { return Err(refusal) };
                 extras.stand_ins.iter().for_each(|(place, stand_in)| stand_in.overwrite(&mut masked[place.clone()]));
                 Ok((decode(&masked)?, Some(extras)))
             }
@@ -156,9 +158,11 @@ impl Footer {
             |tail: &[u8; SIGNATURE + 1]| tail[0] == 0 && tail.iter().collect::<HashSet<_>>().len() > SIGNATURE / 2;
         self.bytes.last_chunk().is_some_and(signed)
     }
+}
 
-    fn extras(&self, schema: &Schema) -> thrift::Result<Extras> {
-        let mut extras = Extras::default();
+impl Extras {
+    fn read(footer: &[u8], schema: &Schema) -> thrift::Result<Self> {
+        let mut extras = Self::default();
         let (mut texts, mut field_start) = (Vec::new(), 0);
         let mut text = |reader: &mut thrift::Reader, kind| match reader.value(kind)? {
             Value::Bytes(bytes) => {
@@ -167,7 +171,7 @@ impl Footer {
             }
             _ => Ok(None),
         };
-        thrift::with_reader(&self.bytes, |reader| {
+        thrift::with_reader(footer, |reader| {
             reader.fields(|reader, id, kind| {
                 match (id, kind) {
                     (5, TType::List) => {
@@ -196,9 +200,7 @@ impl Footer {
         extras.stand_ins.append(&mut texts);
         Ok(extras)
     }
-}
 
-impl Extras {
     /// Column orders come after all that is required, so the footer can end before them.
     fn read_orders(&mut self, reader: &mut thrift::Reader, field_start: usize, leaves: usize) -> thrift::Result<()> {
         let (kind, orders) = reader.list()?;

@@ -14,24 +14,24 @@
 
 mod answers;
 mod bloom;
-mod budget;
 mod crash;
 mod dataset;
-mod export;
 mod file;
 mod footer;
+mod format;
+mod io;
+mod decode;
+mod pages;
+mod scan;
 mod literal;
 mod order;
 mod profile;
-mod read;
 mod report;
 mod schema;
 mod session;
 mod sniff;
-mod source;
 mod spell;
 mod statistics;
-mod task;
 mod thrift;
 mod views;
 
@@ -39,8 +39,7 @@ pub use crash::field_being_read;
 use crash::guard;
 pub use file::ParquetFile;
 pub use session::Session;
-pub use source::Source;
-pub use task::{Collector, Task};
+pub use io::{Collector, Source, Task};
 
 /// The result of anything that reads a file.
 pub type Result<T, E = crate::model::InspectError> = std::result::Result<T, E>;

@@ -3,8 +3,8 @@
 use parquet::basic::{Encoding, PageType, Type as Physical};
 
 use super::file::{ChunkId, ParquetFile, unsigned};
-use super::read::{Header, PageKind, Walker, is_dictionary};
-use super::source::{Step, length};
+use super::pages::{Header, PageKind, Walker, is_dictionary};
+use super::io::{Step, length};
 use super::{Result, Task};
 use crate::model::units;
 
@@ -145,7 +145,7 @@ impl ParquetFile {
             let jobs = batch
                 .iter()
                 .map(|id| (Walker::new(self, *id), Survey::default(), self.declared_pages(*id).is_some(), 0));
-            let surveys = self.input().gather(jobs, |(walker, survey, is_declared, asked)| {
+            let surveys = self.input().gather(jobs, async |(walker, survey, is_declared, asked)| {
                 while walker.data_pages == 0 || !*is_declared && (allowance > 0 || walker.rest.is_empty()) {
                     let header = match walker.peek(self, if walker.data_pages == 0 { 0 } else { length(&walker.rest) })
                     {

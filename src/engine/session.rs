@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::dataset::{self, Dataset};
 use super::footer::Footer;
+use super::scan::export_columns;
 use super::{ParquetFile, Result, Source, Task};
 use crate::model::{InspectError, Query, Reply, Request, View};
 
@@ -30,6 +31,22 @@ fn shown(view: View) -> Reply {
     Reply::View(Arc::new(view))
 }
 
+/// Answers what can be asked of one file and of a pair alike.
+async fn answer_any(files: &[ParquetFile], request: Request, task: &dyn Task) -> Result<Reply> {
+    Ok(match request {
+        Request::Allow(budget) => {
+            files.iter().for_each(|file| file.allow(budget));
+            Reply::Done
+        }
+        Request::ExportColumns(request) => Reply::Written(export_columns(files, &request, task).await?),
+        Request::Value(origin, row) => {
+            let file = files.get(origin.side).ok_or_else(misdirected)?;
+            Reply::Value(Arc::new(file.value(origin.field, row).await?))
+        }
+        _ => return Err(misdirected()),
+    })
+}
+
 impl Session {
     /// Answers any request. `sources` are the files that came with it.
     ///
@@ -38,7 +55,10 @@ impl Session {
         use Request::{AddFailedPart, AddParts, Compare, CompareRows};
         match request {
             AddParts(_) | AddFailedPart(..) | Request::Dataset(_) | Compare(..) | CompareRows(_) => {
-                self.answer_dataset(request, sources).await
+                self.answer_dataset(request, sources, task).await
+            }
+            Request::Allow(_) | Request::ExportColumns(_) | Request::Value(..) if self.pair.borrow().is_some() => {
+                self.answer_dataset(request, sources, task).await
             }
             Request::View(Query::SizeTrial) => self.answer_trial(request, sources, task).await,
             _ => self.answer_file(request, sources, task).await,
@@ -50,7 +70,6 @@ impl Session {
         let file = || held(&self.file);
         Ok(match request {
             Request::Open { name, budget, .. } => self.open(&name, sources, budget).await?,
-            Request::Allow(budget) => file().map(|file| file.allow(budget)).map(|()| Reply::Done)?,
             Request::Preview(request) => Reply::Preview(Arc::new(file()?.preview(&request).await?)),
             Request::View(Query::Footer) => shown(held(&self.footer)?.view()),
             Request::View(query) => shown(file()?.view(&query, task).await?),
@@ -66,12 +85,12 @@ impl Session {
             }
             Request::Export(request) => Reply::Written(file()?.export(&request, task).await?),
             Request::Report(options) => file()?.report(&options, task).await.map(|()| Reply::Written(0))?,
-            _ => return Err(misdirected()),
+            _ => answer_any(std::slice::from_ref(&*file()?), request, task).await?,
         })
     }
 
     /// Answers what is asked about a dataset, or about two files.
-    pub async fn answer_dataset(&self, request: Request, sources: Vec<Box<dyn Source>>) -> Result<Reply> {
+    pub async fn answer_dataset(&self, request: Request, sources: Vec<Box<dyn Source>>, task: &dyn Task) -> Result<Reply> {
         Ok(match request {
             Request::AddParts(paths) => dataset::add_parts(&self.dataset, paths, sources).await,
             Request::AddFailedPart(position, path, error) => {
@@ -91,7 +110,7 @@ impl Session {
                 shown(dataset::compare(&*held(&self.pair)?))
             }
             Request::CompareRows(window) => shown(dataset::compare_rows(&*held(&self.pair)?, window).await?),
-            _ => return Err(misdirected()),
+            _ => answer_any(&*held(&self.pair)?, request, task).await?,
         })
     }
 
@@ -104,13 +123,14 @@ impl Session {
     ) -> Result<Reply> {
         match request {
             Request::Open { name, budget, .. } => self.open(&name, sources, budget).await,
+            Request::Allow(budget) => held(&self.file).map(|file| file.allow(budget)).map(|()| Reply::Done),
             _ => held(&self.file)?.size_trial(task).await.map(shown),
         }
     }
 
     /// Forgets the open file.
     pub fn close(&self) {
-        drop((self.file.take(), self.footer.take()));
+        drop((self.file.take(), self.footer.take(), self.pair.take()));
     }
 
     async fn open(&self, name: &str, mut sources: Vec<Box<dyn Source>>, budget: u64) -> Result<Reply> {

@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::escape::{JSON_ESCAPES, escape_bytes};
+use super::{spell_bytes, units};
+
 /// How a value is spelled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -25,14 +28,21 @@ pub enum Kind {
     List,
     /// Keys, each followed by its value.
     Object,
+    /// In place of a value that is too large to hold: its size, and how it starts. See [`Cell::start`].
+    Start,
 }
 
-const KINDS: [Kind; 9] = {
+const KINDS: [Kind; 10] = {
     use Kind::*;
-    [Null, Bool, Number, Digits, NotFinite, Text, Bytes, List, Object]
+    [Null, Bool, Number, Digits, NotFinite, Text, Bytes, List, Object, Start]
 };
 /// In place of a one-byte length: four bytes of length follow.
 const LONG: u8 = u8::MAX;
+/// A value of more bytes than this is large.
+const LARGE: usize = 512;
+/// How many characters of a large value make its start, which is as many as a cell shows.
+const START_CHARS: usize = 160;
+const AFTER_SIZE: &str = " · ";
 
 /// A column of values. Each is a kind, a length and a payload; containers hold more of the same.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -42,6 +52,7 @@ pub struct Cells {
     /// Where each top-level value starts, as little-endian `u32`s.
     #[serde(with = "serde_bytes")]
     starts: Vec<u8>,
+    has_starts: bool,
     #[serde(skip)]
     depth: u32,
 }
@@ -55,6 +66,11 @@ impl Cells {
     /// Whether there are no values.
     pub fn is_empty(&self) -> bool {
         self.starts.is_empty()
+    }
+
+    /// Whether every value is whole, and none is a [`Kind::Start`].
+    pub fn are_whole(&self) -> bool {
+        !self.has_starts
     }
 
     /// The bytes held.
@@ -78,6 +94,7 @@ impl Cells {
     pub fn clear(&mut self) {
         self.tape.clear();
         self.starts.clear();
+        self.has_starts = false;
         self.depth = 0;
     }
 
@@ -109,6 +126,18 @@ impl Cells {
         self.push(cell.kind, cell.payload);
     }
 
+    /// Adds a copy of a small value, or the start of a large one.
+    pub fn push_start(&mut self, cell: Cell) {
+        if cell.payload.len() <= LARGE || cell.kind == Kind::Start {
+            return self.push_cell(cell);
+        }
+        let size = match cell.kind {
+            Kind::List => units::counted(cell.items().count() as u64, "item"),
+            _ => units::bytes(cell.scalar_bytes()),
+        };
+        self.push(Kind::Start, [&size, AFTER_SIZE, &cell.brief(START_CHARS)].concat().as_bytes());
+    }
+
     /// Adds a list or an object whose content is whatever `fill` pushes.
     pub fn nest<T>(&mut self, kind: Kind, fill: impl FnOnce(&mut Self) -> T) -> T {
         self.begin(kind);
@@ -136,6 +165,7 @@ impl Cells {
         if self.depth == 0 {
             self.starts.extend((self.tape.len() as u32).to_le_bytes());
         }
+        self.has_starts |= kind == Kind::Start;
         self.tape.push(kind as u8);
     }
 }
@@ -184,6 +214,20 @@ impl<'a> Cell<'a> {
     /// The bytes of [`Kind::Bytes`], or the UTF-8 of another scalar.
     pub fn bytes(self) -> &'a [u8] {
         self.payload
+    }
+
+    /// Of a [`Kind::Start`]: the value's size in words, and the start of its text.
+    pub fn start(self) -> Option<(&'a str, &'a str)> {
+        (self.kind == Kind::Start).then(|| self.spelling().split_once(AFTER_SIZE))?
+    }
+
+    /// The bytes of the value, or of all that it holds.
+    fn scalar_bytes(self) -> u64 {
+        match self.kind {
+            Kind::List => self.items().map(Self::scalar_bytes).sum(),
+            Kind::Object => self.entries().map(|(_, value)| value.scalar_bytes()).sum(),
+            _ => self.payload.len() as u64,
+        }
     }
 
     /// The items of a list.
@@ -268,26 +312,18 @@ impl<'a> Cell<'a> {
                 }
                 out.push(close);
             }
-            _ => write_json_text(out, &self.cut(chars).text()),
+            Kind::Bytes => {
+                out.push(b'"');
+                escape_bytes(self.cut(chars).payload, &JSON_ESCAPES, out);
+                out.push(b'"');
+            }
+            _ => write_json_text(out, self.cut(chars).spelling()),
         }
     }
 }
 
 pub(super) fn write_json_text(out: &mut Vec<u8>, text: &str) {
     serde_json::to_writer(out, text).expect("a vector takes every write");
-}
-
-/// Printable ASCII as it is; other bytes and the backslash as `\xNN`.
-pub fn spell_bytes(bytes: &[u8]) -> String {
-    let hex = |nibble: u8| char::from(b"0123456789ABCDEF"[usize::from(nibble)]);
-    let mut text = String::with_capacity(bytes.len());
-    for &byte in bytes {
-        match byte {
-            b' '..=b'~' if byte != b'\\' => text.push(byte.into()),
-            _ => text.extend(['\\', 'x', hex(byte >> 4), hex(byte & 15)]),
-        }
-    }
-    text
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use super::MAX_BUDGET;
 use super::units::{bytes, count};
 
 /// What an error means for the user.
@@ -81,9 +82,9 @@ pub enum InspectError {
     #[error("{0}")]
     Unsupported(String),
     /// Reading would hold more payload than the budget allows.
-    #[error("reading needs about {}, over the budget of {}", bytes(*needed), bytes(*budget))]
+    #[error("reading needs at least {}, over the budget of {}", bytes(*needed), bytes(*budget))]
     OverBudget {
-        /// A budget that should be enough.
+        /// What one value, or one page that cannot be streamed, was found to need.
         needed: u64,
         /// The budget in force.
         budget: u64,
@@ -170,10 +171,13 @@ impl InspectError {
         }
     }
 
-    /// The budget that would let the operation through, if the budget stopped it.
+    /// If the budget stopped the operation: a budget with room for what stopped it.
+    ///
+    /// Something larger may follow. Allowing [`MAX_BUDGET`] covers that too, and costs no memory by itself.
     pub fn needed_budget(&self) -> Option<u64> {
         match self.cause() {
-            Self::OverBudget { needed, .. } => Some(*needed),
+            // A value that is refused as it grows has not shown its whole size.
+            Self::OverBudget { needed, .. } => Some(needed.saturating_mul(2).min(MAX_BUDGET).max(*needed)),
             _ => None,
         }
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::cells::write_json_text;
-use super::{Column, Table};
+use super::{Cells, Column, ColumnsExport, Table};
 
 /// What to do with text that a spreadsheet would run as a formula.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,60 +15,111 @@ pub enum Formulas {
     Keep,
 }
 
-/// Writes tables as delimited text. Null and empty text are both an empty field.
-pub struct Delimited {
-    delimiter: u8,
-    formulas: Formulas,
-    /// How many fields have got an apostrophe.
-    pub guarded: u64,
+/// The text that rows are written as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ExportFormat {
+    /// CSV with a header. Null and empty text are both an empty field.
+    Csv(Formulas),
+    /// One JSON object to a line.
+    JsonLines,
+    /// A JSON array of objects, one to a line.
+    Json,
+    /// As CSV with tabs, which spreadsheets split when pasted.
+    Tsv(Formulas),
 }
 
-impl Delimited {
-    /// Comma-separated values.
-    pub fn csv(formulas: Formulas) -> Self {
-        Self { delimiter: b',', formulas, guarded: 0 }
-    }
+/// Writes the [readable](Table::readable) columns of a table, or of several with the same columns.
+pub struct TableWriter {
+    format: ExportFormat,
+    /// For JSON: what comes before each value.
+    keys: Vec<Vec<u8>>,
+    has_rows: bool,
+    guarded: u64,
+}
 
-    /// Tab-separated values, which spreadsheets split when pasted.
-    pub fn tsv(formulas: Formulas) -> Self {
-        Self { delimiter: b'\t', ..Self::csv(formulas) }
-    }
-
-    /// Appends the header line.
-    pub fn write_header(&mut self, table: &Table, out: &mut Vec<u8>) {
-        let mut writer = self.writer(out);
-        table.readable().for_each(|column| self.write_text(&mut writer, &column.name));
-        end_record(&mut writer);
+impl TableWriter {
+    /// Appends what comes before the rows.
+    pub fn begin(table: &Table, format: ExportFormat, out: &mut Vec<u8>) -> Self {
+        let mut writer = Self { format, keys: Vec::new(), has_rows: false, guarded: 0 };
+        if let Some(mut csv) = delimited(format, out) {
+            table.readable().for_each(|column| writer.write_text(&mut csv, &column.name));
+            end_record(&mut csv);
+            return writer;
+        }
+        for column in table.readable() {
+            let mut key = if writer.keys.is_empty() { Vec::new() } else { vec![b','] };
+            write_json_text(&mut key, &column.name);
+            key.push(b':');
+            writer.keys.push(key);
+        }
+        if format == ExportFormat::Json {
+            out.push(b'[');
+        }
+        writer
     }
 
     /// Appends these rows.
     pub fn write_rows(&mut self, table: &Table, rows: impl Iterator<Item = usize>, out: &mut Vec<u8>) {
-        let mut writer = self.writer(out);
-        for row in rows {
-            for cell in table.readable().map(|column| column.cells.get(row)) {
-                if cell.is_number() {
-                    writer.write_field(cell.bytes()).expect(INFALLIBLE);
-                } else {
-                    self.write_text(&mut writer, &cell.text());
-                }
-            }
-            end_record(&mut writer);
+        let columns: Vec<_> = table.readable().map(|column| &column.cells).collect();
+        if let Some(mut csv) = delimited(self.format, out) {
+            return rows.for_each(|row| self.write_record(&mut csv, &columns, row));
         }
+        rows.for_each(|row| self.write_object(&columns, row, out));
     }
 
-    fn writer<'a>(&self, out: &'a mut Vec<u8>) -> Writer<'a> {
-        csv::WriterBuilder::new().delimiter(self.delimiter).terminator(csv::Terminator::CRLF).from_writer(out)
+    /// Appends what comes after the rows, and gives how many fields got an apostrophe.
+    pub fn end(self, out: &mut Vec<u8>) -> u64 {
+        if self.format == ExportFormat::Json {
+            out.extend(b"\n]\n");
+        }
+        self.guarded
     }
 
-    fn write_text(&mut self, writer: &mut Writer, text: &str) {
-        if self.formulas == Formulas::Guard && is_formula(text) {
+    fn write_object(&mut self, columns: &[&Cells], row: usize, out: &mut Vec<u8>) {
+        let (before, after): (&[u8], &[u8]) = match self.format {
+            ExportFormat::Json if self.has_rows => (b",\n{", b"}"),
+            ExportFormat::Json => (b"\n{", b"}"),
+            _ => (b"{", b"}\n"),
+        };
+        self.has_rows = true;
+        out.extend(before);
+        for (key, cells) in self.keys.iter().zip(columns) {
+            out.extend(key);
+            cells.get(row).write_json(out);
+        }
+        out.extend(after);
+    }
+
+    fn write_record(&mut self, csv: &mut Writer, columns: &[&Cells], row: usize) {
+        for cell in columns.iter().map(|cells| cells.get(row)) {
+            if cell.is_number() {
+                csv.write_field(cell.bytes()).expect(INFALLIBLE);
+            } else {
+                self.write_text(csv, &cell.text());
+            }
+        }
+        end_record(csv);
+    }
+
+    fn write_text(&mut self, csv: &mut Writer, text: &str) {
+        let guards = matches!(self.format, ExportFormat::Csv(Formulas::Guard) | ExportFormat::Tsv(Formulas::Guard));
+        if guards && is_formula(text) {
             self.guarded += 1;
-            writer.write_field(format!("'{text}"))
+            csv.write_field(format!("'{text}"))
         } else {
-            writer.write_field(text)
+            csv.write_field(text)
         }
         .expect(INFALLIBLE);
     }
+}
+
+fn delimited(format: ExportFormat, out: &mut Vec<u8>) -> Option<Writer<'_>> {
+    let delimiter = match format {
+        ExportFormat::Csv(_) => b',',
+        ExportFormat::Tsv(_) => b'\t',
+        ExportFormat::JsonLines | ExportFormat::Json => return None,
+    };
+    Some(csv::WriterBuilder::new().delimiter(delimiter).terminator(csv::Terminator::CRLF).from_writer(out))
 }
 
 type Writer<'a> = csv::Writer<&'a mut Vec<u8>>;
@@ -83,55 +134,41 @@ fn is_formula(text: &str) -> bool {
 }
 
 impl Table {
-    /// The columns that exports hold: all that did not fail.
+    /// The columns whose values are all here. That leaves out those that failed, and those that hold only the
+    /// starts of large values.
     pub fn readable(&self) -> impl Iterator<Item = &Column> {
-        self.columns.iter().filter(|column| column.failure.is_none())
+        self.columns.iter().filter(|column| column.failure.is_none() && column.cells.are_whole())
     }
 
-    /// Appends each row as a JSON object between `before` and `after`.
-    pub fn write_json_rows(&self, rows: impl Iterator<Item = usize>, [before, after]: [&str; 2], out: &mut Vec<u8>) {
-        let keyed = |(index, column): (usize, &'_ Column)| {
-            let mut key = if index == 0 { vec![] } else { vec![b','] };
-            write_json_text(&mut key, &column.name);
-            key.push(b':');
-            key
-        };
-        let keys: Vec<_> = self.readable().enumerate().map(keyed).collect();
-        for row in rows {
-            out.extend(before.bytes().chain(*b"{"));
-            for (key, column) in keys.iter().zip(self.readable()) {
-                out.extend(key);
-                column.cells.get(row).write_json(out);
-            }
-            out.extend(b"}".iter().chain(after.as_bytes()));
-        }
+    /// Whether no cell holds only the start of its value.
+    pub fn is_whole(&self) -> bool {
+        self.columns.iter().all(|column| column.cells.are_whole())
     }
 
-    /// Appends rows to a JSON array that has been opened with `[`.
-    pub fn write_json_items(&self, rows: impl Iterator<Item = usize>, out: &mut Vec<u8>) {
-        self.write_json_rows(rows, ["\n", ","], out);
+    /// The request that writes a file's rows whole, without the columns that failed.
+    pub fn whole_export(&self, format: ExportFormat) -> Option<ColumnsExport> {
+        let read = self.columns.iter().filter(|column| column.failure.is_none());
+        let columns = read.map(|column| Some((column.name.clone(), column.origin?))).collect::<Option<_>>()?;
+        let first = self.first_row?;
+        Some(ColumnsExport { columns, rows: first..first + self.rows as u64, format })
     }
 
-    /// Ends an array that [`Self::write_json_items`] filled.
-    pub fn close_json(mut json: Vec<u8>) -> String {
-        json.pop_if(|last| *last == b',');
-        json.extend(b"\n]\n");
-        String::from_utf8(json).unwrap_or_default()
-    }
-
-    /// All rows as a JSON array of objects, one to a line.
+    /// The [readable](Self::readable) columns as a JSON array of objects, one to a line.
     pub fn to_json(&self) -> String {
-        let mut json = vec![b'['];
-        self.write_json_items(0..self.rows, &mut json);
-        Self::close_json(json)
+        self.to_text(ExportFormat::Json)
     }
 
-    /// All rows as CSV with a header.
+    /// The [readable](Self::readable) columns as CSV with a header.
     pub fn to_csv(&self, formulas: Formulas) -> String {
-        let (mut writer, mut csv) = (Delimited::csv(formulas), Vec::new());
-        writer.write_header(self, &mut csv);
-        writer.write_rows(self, 0..self.rows, &mut csv);
-        String::from_utf8(csv).unwrap_or_default()
+        self.to_text(ExportFormat::Csv(formulas))
+    }
+
+    fn to_text(&self, format: ExportFormat) -> String {
+        let mut text = Vec::new();
+        let mut writer = TableWriter::begin(self, format, &mut text);
+        writer.write_rows(self, 0..self.rows, &mut text);
+        writer.end(&mut text);
+        String::from_utf8(text).unwrap_or_default()
     }
 }
 

@@ -3,6 +3,7 @@
 mod cells;
 pub mod dataset;
 mod error;
+mod escape;
 mod export;
 mod filter;
 mod finding;
@@ -14,16 +15,17 @@ mod table;
 pub mod units;
 mod view;
 
-pub use cells::{Cell, Cells, Kind, spell_bytes};
+pub use cells::{Cell, Cells, Kind};
+pub use escape::spell_bytes;
 pub use error::{ErrorKind, InspectError};
-pub use export::{Delimited, Formulas};
+pub use export::{ExportFormat, Formulas, TableWriter};
 pub use filter::{Condition, Operator, split_list};
 pub use finding::{Finding, Severity};
 pub use preview::{Preview, PreviewRequest, RowWindow};
-pub use protocol::{ExportFormat, ExportRequest, Origin, Progress, Query, Reply, ReportOptions, Request, UrlSource};
+pub use protocol::{ColumnsExport, ExportRequest, Origin, Progress, Query, Reply, ReportOptions, Request, UrlSource};
 pub use structure::{Curve, FooterNode, FooterPosition, Part, PartKind, Strip, Strips};
 pub use summary::{Field, FieldId, Leaf, Summary};
-pub use table::{Column, Format, IntoCell, RowWriter, Table, unique_names};
+pub use table::{Column, ColumnOrigin, Format, IntoCell, RowWriter, Table, unique_names};
 pub use view::{Block, Place, View};
 
 /// The payload budget unless a host or the user allows more.

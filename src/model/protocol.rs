@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Condition, FieldId, Finding, FooterNode, FooterPosition, Formulas, InspectError, Part, Preview, PreviewRequest,
+    Cells, ColumnOrigin, Condition, ExportFormat, FieldId, Finding, FooterNode, FooterPosition, InspectError, Part, Preview, PreviewRequest,
     RowWindow, Summary, View,
 };
 
@@ -85,21 +85,23 @@ pub enum Query {
     SizeTrial,
 }
 
-/// The format of a long export.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum ExportFormat {
-    /// CSV with a header.
-    Csv(Formulas),
-    /// One JSON object to a line.
-    JsonLines,
-}
-
 /// Any number of rows to export.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ExportRequest {
     /// The columns.
     pub fields: Vec<FieldId>,
     /// Zero-based row positions. A range that passes the end gives the remaining rows.
+    pub rows: Range<u64>,
+    /// The format.
+    pub format: ExportFormat,
+}
+
+/// The whole values of a table that holds only the starts of some.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ColumnsExport {
+    /// Each column's name, and where its values are.
+    pub columns: Vec<(String, ColumnOrigin)>,
+    /// Zero-based row positions.
     pub rows: Range<u64>,
     /// The format.
     pub format: ExportFormat,
@@ -126,7 +128,8 @@ pub enum Request {
         /// The payload budget.
         budget: u64,
     },
-    /// Changes the open file's budget. Gives [`Reply::Done`].
+    /// Lets one value or page of the open file, or of the two that are compared, take this much.
+    /// Gives [`Reply::Done`].
     Allow(u64),
     /// Gives [`Reply::Preview`].
     Preview(PreviewRequest),
@@ -144,6 +147,10 @@ pub enum Request {
     FindRow(Vec<Condition>, u64),
     /// Gives [`Reply::Written`].
     Export(ExportRequest),
+    /// Of the open file, or of the two that are compared. Gives [`Reply::Written`].
+    ExportColumns(ColumnsExport),
+    /// The whole value of a column at a row, likewise. Gives [`Reply::Value`].
+    Value(ColumnOrigin, u64),
     /// Gives [`Reply::Written`].
     Report(ReportOptions),
     /// Summarizes the attached files, whose positions and paths these are. Gives [`Reply::Done`].
@@ -167,6 +174,8 @@ pub enum Reply {
     Summary(Arc<Summary>),
     /// Decoded rows.
     Preview(Arc<Preview>),
+    /// One value.
+    Value(Arc<Cells>),
     /// Something to show.
     View(Arc<View>),
     /// Findings, worst first.

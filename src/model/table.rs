@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, Cells, InspectError, Kind, Place, units};
+use super::{Cell, Cells, FieldId, InspectError, Kind, Place, units};
 
 /// How the grid shows a column. Exports always hold the exact value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +23,15 @@ pub enum Format {
     Share,
 }
 
+/// Where the values of a [`Column`] are in a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ColumnOrigin {
+    /// 1 for the second file of a comparison, and otherwise 0.
+    pub side: usize,
+    /// The field.
+    pub field: FieldId,
+}
+
 /// One column of a [`Table`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Column {
@@ -38,13 +47,15 @@ pub struct Column {
     pub failure: Option<InspectError>,
     /// The rows whose cell is highlighted, in order.
     pub marked: Vec<u32>,
+    /// Where to fetch the whole of a value, if the rows are a file's.
+    pub origin: Option<ColumnOrigin>,
 }
 
 impl Column {
     /// A column with no values yet.
     pub fn new(name: &str, format: Format) -> Self {
         let (type_label, cells, marked) = Default::default();
-        Self { name: name.to_owned(), type_label, format, cells, failure: None, marked }
+        Self { name: name.to_owned(), type_label, format, cells, failure: None, marked, origin: None }
     }
 
     /// The cell as the grid shows it, cut after `limit` characters.

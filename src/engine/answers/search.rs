@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::predicate::Predicate;
 use super::skipping::GROUPS_AT_ONCE;
-use crate::engine::file::{ChunkId, ParquetFile};
-use crate::engine::source::length;
+use crate::engine::file::ParquetFile;
+use crate::engine::scan::ColumnReader;
+use crate::engine::io::length;
 use crate::engine::{Result, Task};
 use crate::model::Condition;
 
@@ -29,33 +30,30 @@ impl ParquetFile {
                 while next < rows.end {
                     task.progress(first + next - from, self.rows() - from).await;
                     let end = rows.end.min(next + batch);
-                    match self.first_match(&predicates, group, next..end).await {
-                        Ok(Some(offset)) => return Ok(Some(first + next + offset as u64)),
-                        Ok(None) => (next, batch) = (end, MOST_ROWS_AT_ONCE.min(batch * 2)),
-                        Err(error) if error.needed_budget().is_some() && batch > 1 => batch = batch.div_ceil(8),
-                        Err(error) => return Err(error),
+                    if let Some(offset) = self.first_match(&predicates, first + next..first + end).await? {
+                        return Ok(Some(first + next + offset as u64));
                     }
+                    next = end;
+                    batch = MOST_ROWS_AT_ONCE.min(batch * 2);
                 }
             }
         }
         Ok(None)
     }
 
-    async fn first_match(&self, predicates: &[Predicate<'_>], group: usize, rows: Range<u64>) -> Result<Option<usize>> {
+    async fn first_match(&self, predicates: &[Predicate<'_>], rows: Range<u64>) -> Result<Option<usize>> {
         let mut matching = vec![true; length(&rows) as usize];
         for predicate in predicates {
             if !matching.contains(&true) {
                 break;
             }
-            let decoded = self.decode_rows(ChunkId { group, leaf: predicate.leaf }, rows.clone()).await?;
-            let (mut values, present) = (decoded.values.iter(), self.schema.leaves[predicate.leaf].max_definition);
-            for (row, is_match) in matching.iter_mut().enumerate() {
-                let value = if decoded.definitions.get(row).is_none_or(|level| *level == present) {
-                    values.next()
-                } else {
-                    None
-                };
-                *is_match = *is_match && predicate.matches(value);
+            let present = self.schema.leaves[predicate.leaf].max_definition;
+            let mut reader = ColumnReader::open(self, predicate.leaf, rows.clone()).await?;
+            let mut verdicts = matching.iter_mut();
+            while let Some((batch, _)) = reader.next(self.budget.batch()).await? {
+                for ((_, value), is_match) in batch.entries(present).zip(&mut verdicts) {
+                    *is_match = *is_match && predicate.matches(value);
+                }
             }
         }
         Ok(matching.iter().position(|is_match| *is_match))

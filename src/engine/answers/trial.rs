@@ -11,9 +11,11 @@ use super::readers::{Verdict, measured, reader_name, readers};
 use super::trial_encoder::{CODECS, Sample, Sizes};
 use crate::engine::file::{ChunkId, ParquetFile};
 use crate::engine::profile::{PageStyle, join, spread};
-use crate::engine::read::{Decoded, Values};
+use crate::engine::decode::{Batch, Dictionary, Values};
+use crate::engine::pages::Chunk;
+use crate::engine::scan::ColumnReader;
 use crate::engine::schema::{Annotation, ValueKind};
-use crate::engine::source::{READ_AHEAD, length};
+use crate::engine::io::{READ_AHEAD, length};
 use crate::engine::spell::integer;
 use crate::engine::{Result, Task};
 use crate::model::Format::{Plain, Share, Size};
@@ -154,22 +156,11 @@ impl ParquetFile {
     }
 
     /// Decodes as much of `rows` as leaves room in the budget to encode it.
-    async fn sample(&self, id: ChunkId, mut rows: Range<u64>) -> Result<(Decoded<'_>, u64)> {
-        loop {
-            let fitted = self.decode_rows(id, rows.clone()).await.and_then(|mut decoded| {
-                decoded.charge.add(3 * decoded.values.size() + 40 * decoded.values.len() as u64).map(|()| decoded)
-            });
-            match fitted {
-                Err(error) if error.needed_budget().is_some() && length(&rows) > 1 => {
-                    rows.end = rows.start + length(&rows).div_ceil(4)
-                }
-                fitted => {
-                    return fitted
-                        .map(|decoded| (decoded, length(&rows)))
-                        .map_err(|error| error.at(|| self.place(id, None)));
-                }
-            }
-        }
+    async fn sample(&self, id: ChunkId, rows: Range<u64>) -> Result<(Batch, u64)> {
+        let first = self.group_rows(id.group).start;
+        let mut reader = ColumnReader::open(self, id.leaf, first + rows.start..first + rows.end).await?;
+        let sample = reader.next(self.budget.batch()).await?;
+        sample.ok_or_else(|| InspectError::Invalid("the file has no rows to try".to_owned()))
     }
 
     async fn try_column(
@@ -199,7 +190,7 @@ impl ParquetFile {
             let is_complete =
                 self.page_counts(id).is_some_and(|pages| pages.uses_dictionary() && !pages.abandons_dictionary());
             let known_distinct =
-                if is_complete { self.dictionary_header(id).await?.map(|header| header.values.into()) } else { None };
+                if is_complete { Dictionary::header(&Chunk::alone(self, id)).await?.map(|header| header.values.into()) } else { None };
             let sample = Sample {
                 leaf,
                 kind: &kind,

@@ -14,7 +14,8 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::schema::types::{ColumnDescriptor, ColumnPath};
 use structured_zstd::encoding::{CompressionLevel, compress_slice_to_vec};
 
-use crate::engine::read::{Decoded, Values, is_dictionary};
+use crate::engine::decode::{Batch, Values};
+use crate::engine::pages::is_dictionary;
 use crate::engine::schema::{Leaf, ValueKind, bare_type};
 use crate::engine::{Result, guard};
 
@@ -62,7 +63,7 @@ impl PageWriter for &mut Measured {
 pub struct Sample<'a> {
     pub leaf: &'a Leaf,
     pub kind: &'a ValueKind,
-    pub decoded: &'a Decoded<'a>,
+    pub decoded: &'a Batch,
     /// How many such samples make up its row group.
     pub per_group: f64,
     /// The entries of the dictionary that the chunk has now, if that holds all its values.

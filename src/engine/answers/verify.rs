@@ -3,14 +3,15 @@
 use std::cmp::Ordering;
 
 use crate::engine::file::{ChunkId, ParquetFile, unsigned};
-use crate::engine::read::{Header, PageEntry, PageKind, Scanner, Tally};
-use crate::engine::source::length;
+use crate::engine::pages::{Header, PageEntry, PageKind};
+use crate::engine::scan::{Scanner, Tally};
+use crate::engine::io::length;
 use crate::engine::spell::Spelled;
 use crate::engine::statistics::Bounds;
 use crate::engine::{Result, Task};
 use crate::model::Format::{Count, Plain};
 use crate::model::units::{bytes, count, counted};
-use crate::model::{ErrorKind, InspectError, Place, Table, View};
+use crate::model::{Block, ErrorKind, InspectError, Place, Table, View};
 
 /// Faults beyond these are counted, so that memory stays flat.
 const LISTED: usize = 1000;
@@ -28,6 +29,8 @@ struct Verifier<'a> {
     statistics: u64,
     indexes: u64,
     blooms: u64,
+    /// The first refusal that a larger budget would end.
+    refusal: Option<InspectError>,
 }
 
 /// A chunk, and maybe one of its data pages.
@@ -50,6 +53,7 @@ impl ParquetFile {
             statistics: 0,
             indexes: 0,
             blooms: 0,
+            refusal: None,
         };
         // A misplaced chunk is listed when its turn comes.
         for problem in self.row_count_problem().into_iter().chain(self.detail().err().cloned()) {
@@ -95,6 +99,9 @@ impl Verifier<'_> {
         match result {
             Err(error) if !error.is_read_failure() => {
                 self.list(spot, error.kind() == ErrorKind::Damaged, error.cause().sentence());
+                if error.needed_budget().is_some() && self.refusal.is_none() {
+                    self.refusal = Some(error.at(|| self.file.place(spot.0, spot.1)));
+                }
                 Ok(None)
             }
             result => result.map(Some),
@@ -130,10 +137,9 @@ impl Verifier<'_> {
 
         let (mut total, mut is_complete) = (Tally::new(leaf), true);
         while let Some(header) = scanner.walker.next(file).await? {
-            progress(header.offset).await;
             (self.pages, self.checksums) = (self.pages + 1, self.checksums + u64::from(header.crc.is_some()));
             let page = header.is_data().then(|| scanner.walker.data_pages - 1);
-            let Some(tally) = self.record((id, page), scanner.tally(&header).await)? else {
+            let Some(tally) = self.record((id, page), scanner.tally(&header, progress).await)? else {
                 if header.kind == PageKind::Dictionary {
                     return Err(InspectError::Unsupported(
                         "the data pages depend on a dictionary that could not be read".to_owned(),
@@ -269,6 +275,7 @@ impl Verifier<'_> {
             "{} found{gaps}.",
             if self.fault_count == 0 { "No faults".to_owned() } else { counted(self.fault_count, "fault") }
         ));
+        view.blocks.extend(self.refusal.map(Block::Failure));
         let mut covered = Table::new("Coverage", &[("Checked", Plain), ("Count", Count)]);
         for (what, count) in [
             (format!("Pages examined, of {} of data", bytes(total)), self.pages),

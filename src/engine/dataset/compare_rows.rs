@@ -1,14 +1,16 @@
 //! The same rows of two files, with the cells that differ marked.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use parquet::basic::Type as Physical;
 
+use crate::engine::scan::RowReader;
 use crate::engine::schema::{Form, Shape, ValueKind};
 use crate::engine::{ParquetFile, Result};
 use crate::model::units::{count, counted};
-use crate::model::{Block, Cell, FieldId, InspectError, Kind, RowWindow, Table, View};
+use crate::model::{Block, Cell, Cells, ColumnOrigin, FieldId, InspectError, Kind, RowWindow, Table, View};
 
 const MOST_COLUMNS: usize = 200;
 
@@ -62,6 +64,23 @@ fn same(files: &[ParquetFile; 2], shapes: [&Shape; 2], [a, b]: [Cell; 2]) -> boo
     }
 }
 
+/// The positions at which two columns differ.
+fn differing(files: &[ParquetFile; 2], shapes: [&Shape; 2], [a, b]: [&Cells; 2]) -> impl Iterator<Item = u32> {
+    (0..).zip(a.iter().zip(b.iter())).filter(move |(_, (a, b))| !same(files, shapes, [*a, *b])).map(|(row, _)| row)
+}
+
+/// As [`differing`], for values too large to hold together: they are read again, a few at a time.
+async fn differing_whole(files: &[ParquetFile; 2], fields: [FieldId; 2], shapes: [&Shape; 2], rows: Range<u64>) -> Result<Vec<u32>> {
+    let mut reader = RowReader::new(files.iter().zip(fields), rows)?;
+    let (mut marked, mut done) = (Vec::new(), 0);
+    while let Some(table) = reader.next().await? {
+        let cells = [&table.columns[0].cells, &table.columns[1].cells];
+        marked.extend(differing(files, shapes, cells).map(|row| done + row));
+        done += table.rows as u32;
+    }
+    Ok(marked)
+}
+
 /// The top-level columns of the first file, each with the second's of that name, or of that name but for case.
 fn shared_columns(files: &[ParquetFile; 2]) -> Vec<[FieldId; 2]> {
     let [first, second] =
@@ -94,7 +113,7 @@ pub async fn compare_rows(files: &[ParquetFile; 2], window: RowWindow) -> Result
     let mut sides = Vec::new();
     for (side, file) in files.iter().enumerate() {
         let fields: Vec<_> = pairs.iter().map(|pair| pair[side]).collect();
-        sides.push(Arc::unwrap_or_clone(file.read_rows(&fields, rows.clone(), &[]).await?.table).columns.into_iter());
+        sides.push(Arc::unwrap_or_clone(file.read_window(&fields, rows.clone(), &[]).await?.table).columns.into_iter());
     }
     let mut table = Table {
         title: "Rows side by side".to_owned(),
@@ -107,14 +126,19 @@ pub async fn compare_rows(files: &[ParquetFile; 2], window: RowWindow) -> Result
         let mut columns: Vec<_> = sides.iter_mut().filter_map(Iterator::next).collect();
         let shapes = [0, 1].map(|side| &files[side].schema.columns[files[side].schema.fields[pair[side].0].column]);
         let failures: Vec<_> = columns.iter().filter_map(|column| column.failure.clone()).map(Block::Failure).collect();
-        let differs = |row: &u32| {
-            failures.is_empty() && !same(files, shapes, [0, 1].map(|side| columns[side].cells.get(*row as usize)))
+        let marked = match () {
+            () if !failures.is_empty() => Vec::new(),
+            () if columns.iter().all(|column| column.cells.are_whole()) => {
+                differing(files, shapes, [&columns[0].cells, &columns[1].cells]).collect()
+            }
+            () => differing_whole(files, pair, shapes, rows.clone()).await?,
         };
-        let marked: Vec<_> = (0..table.rows as u32).filter(differs).collect();
         (changed, compared) = (changed + marked.len() as u64, compared + u64::from(failures.is_empty()));
         view.blocks.extend(failures);
-        for (column, side) in columns.iter_mut().zip(["first", "second"]) {
-            (column.name, column.marked) = (format!("{} ({side})", column.name), marked.clone());
+        for (side, column) in columns.iter_mut().enumerate() {
+            column.name = format!("{} ({})", column.name, ["first", "second"][side]);
+            column.marked = marked.clone();
+            column.origin = Some(ColumnOrigin { side, field: pair[side] });
         }
         table.columns.append(&mut columns);
     }

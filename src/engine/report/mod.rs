@@ -9,9 +9,10 @@ use std::sync::Arc;
 use writer::{Object, Records};
 
 use super::file::ChunkId;
+use super::scan::RowReader;
 use super::spell::text_or_bytes;
 use super::{ParquetFile, Result, Task};
-use crate::model::{Cells, InspectError, Preview, ReportOptions, Table};
+use crate::model::{Cells, ExportFormat, InspectError, Preview, ReportOptions, Table};
 
 const SCHEMA_VERSION: &str = "1.0";
 
@@ -66,10 +67,25 @@ impl ParquetFile {
             self.group_records(group, options.omit_values, &mut records)?;
         }
         self.entry_records(options.omit_values, &mut records)?;
-        self.row_records(&preview.table, &mut records)?;
+        self.preview_records(&preview.table, &mut records, task).await?;
         self.tag_records(&mut records)?;
         records::diagnostics(&findings, &mut records)?;
         records.end()
+    }
+
+    /// The preview's rows, read again if it holds only the starts of some values.
+    async fn preview_records(&self, preview: &Table, records: &mut Records<'_>, task: &dyn Task) -> Result<()> {
+        let Some(export) = preview.whole_export(ExportFormat::Json).filter(|_| !preview.is_whole()) else {
+            return self.row_records(preview, records);
+        };
+        let mut reader = RowReader::new(export.columns.iter().map(|(_, origin)| (self, origin.field)), export.rows)?;
+        let mut done = 0;
+        while let Some(table) = reader.next().await? {
+            self.row_records(table, records)?;
+            done += table.rows as u64;
+            task.progress(done, preview.rows as u64).await;
+        }
+        Ok(())
     }
 
     fn has_statistics(&self, id: ChunkId) -> bool {
@@ -77,7 +93,7 @@ impl ParquetFile {
     }
 
     fn describe(&self, document: &mut Object, rows: &Table, status: &str, omit_values: bool) {
-        let included: HashSet<_> = rows.readable().map(|column| &column.name).collect();
+        let included: HashSet<_> = rows.columns.iter().filter(|column| column.failure.is_none()).map(|column| &column.name).collect();
         let mut columns = self.schema.fields.iter().filter(|field| field.route.is_empty());
         let holds_all_columns = columns.all(|field| included.contains(&field.name));
         let completeness = match rows.rows as u64 {

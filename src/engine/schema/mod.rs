@@ -16,7 +16,8 @@ use super::thrift::{self, TType, Value};
 use super::{Result, guard, spell};
 use crate::model::{InspectError, unique_names, units};
 
-pub const MAX_NESTING: usize = 100;
+/// A list takes two levels.
+pub const MAX_NESTING: usize = 250;
 
 /// One element of the schema. The root is the first.
 #[derive(Debug)]
@@ -143,7 +144,8 @@ impl Builder {
             return Err(InspectError::OverLimit { found, limit: units::bytes(MAX_FOOTER) });
         }
         let repetition = match (parent, element.int(3)) {
-            (None, _) | (_, Some(0)) => Repetition::REQUIRED,
+            // Other readers take a missing repetition for the enum's first.
+            (None, _) | (_, Some(0) | None) => Repetition::REQUIRED,
             (_, Some(1)) => Repetition::OPTIONAL,
             (_, Some(2)) => Repetition::REPEATED,
             _ => return Err(malformed(format!("“{name}” has no valid repetition"))),

@@ -2,7 +2,7 @@ use num_bigint::BigInt;
 use parquet::basic::Type as Physical;
 
 use super::time::{JULIAN_EPOCH, NANOS_PER_DAY};
-use crate::engine::schema::ValueKind;
+use crate::engine::schema::{Annotation, ValueKind};
 use crate::model::{Cells, Kind};
 
 /// The whole number that is stored: ticks of a time, nanoseconds of an INT96, or an unscaled decimal
@@ -10,8 +10,7 @@ use crate::model::{Cells, Kind};
 pub fn integer(kind: &ValueKind, bytes: &[u8]) -> Option<i128> {
     Some(match kind.physical {
         Physical::BOOLEAN => (*bytes.first()?).into(),
-        Physical::INT32 if kind.is_unsigned() => u32::from_le_bytes(bytes.try_into().ok()?).into(),
-        Physical::INT32 => i32::from_le_bytes(bytes.try_into().ok()?).into(),
+        Physical::INT32 => narrowed(kind, i32::from_le_bytes(bytes.try_into().ok()?)),
         Physical::INT64 if kind.is_unsigned() => u64::from_le_bytes(bytes.try_into().ok()?).into(),
         Physical::INT64 => i64::from_le_bytes(bytes.try_into().ok()?).into(),
         Physical::INT96 => {
@@ -25,6 +24,18 @@ pub fn integer(kind: &ValueKind, bytes: &[u8]) -> Option<i128> {
         }
         _ => return None,
     })
+}
+
+/// Only the declared bits count, as with other readers. Some writers extend the sign of an unsigned value.
+fn narrowed(kind: &ValueKind, stored: i32) -> i128 {
+    match kind.annotation {
+        Annotation::Integer { bits: 8, signed: true } => (stored as i8).into(),
+        Annotation::Integer { bits: 8, signed: false } => (stored as u8).into(),
+        Annotation::Integer { bits: 16, signed: true } => (stored as i16).into(),
+        Annotation::Integer { bits: 16, signed: false } => (stored as u16).into(),
+        Annotation::Integer { signed: false, .. } => (stored as u32).into(),
+        _ => stored.into(),
+    }
 }
 
 /// An unscaled decimal of any width.

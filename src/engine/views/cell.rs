@@ -3,6 +3,7 @@
 use super::encodings::hex;
 use crate::engine::Result;
 use crate::engine::file::{ChunkId, ParquetFile};
+use crate::engine::scan::ColumnReader;
 use crate::engine::schema::ValueKind;
 use crate::engine::spell::Spelled;
 use crate::model::Format::{Bound, Count, Plain};
@@ -13,7 +14,7 @@ const MOST_LEVELS: usize = 5000;
 impl ParquetFile {
     pub(super) async fn cell_view(&self, field: FieldId, row: u64) -> Result<View> {
         let (field, rows) = (self.field(field)?, row..row.saturating_add(1));
-        let (group, rows) =
+        let (group, _) =
             self.groups_of(rows).next().ok_or_else(|| InspectError::Invalid(format!("there is no row {row}")))?;
         let columns = [
             ("Column", Plain),
@@ -28,14 +29,13 @@ impl ParquetFile {
         let (mut table, mut left_out) = (Table::new("Stored values", &columns), 0);
         for id in field.leaves.clone().map(|leaf| ChunkId { group, leaf }) {
             let (leaf, [meanings, _]) = (&self.schema.leaves[id.leaf], self.schema.level_names(id.leaf));
-            let page = self.pages_of(id, rows.clone()).await?.first().map(|page| page.index);
-            let (decoded, physical) = (self.decode_rows(id, rows.clone()).await?, ValueKind::plain(leaf.kind.physical));
-            let (mut values, shown) =
-                (decoded.values.iter(), decoded.levels.min(MOST_LEVELS.saturating_sub(table.rows)));
+            let mut reader = ColumnReader::open(self, id.leaf, row..row + 1).await?;
+            let page = reader.slices().flat_map(|slice| &slice.pages).next().map(|page| page.index);
+            let Some((decoded, _)) = reader.next(0).await? else { continue };
+            let physical = ValueKind::plain(leaf.kind.physical);
+            let shown = decoded.levels.min(MOST_LEVELS.saturating_sub(table.rows));
             left_out += decoded.levels - shown;
-            for level in 0..shown {
-                let definition = decoded.definitions.get(level).copied().unwrap_or(0);
-                let value = if definition == leaf.max_definition { values.next() } else { None };
+            for (level, (definition, value)) in decoded.entries(leaf.max_definition).take(shown).enumerate() {
                 let mut row = table.row();
                 row.cell(&leaf.path)
                     .cell(group)

@@ -1,12 +1,13 @@
-//! One column chunk: its statistics, levels, pages and dictionary.
+//! One column chunk: its statistics, levels and pages.
 
 use super::groups::STATISTICS_COLUMNS;
 use super::levels::levels_table;
 use super::{Ranged, strips};
 use crate::engine::file::{ChunkId, ParquetFile};
 use crate::engine::profile::join;
-use crate::engine::read::{PageKind, Scanner, Tally, Walker};
-use crate::engine::source::length;
+use crate::engine::pages::{PageKind, Walker};
+use crate::engine::scan::{Scanner, Tally};
+use crate::engine::io::length;
 use crate::engine::spell::Spelled;
 use crate::engine::{Result, Task};
 use crate::model::Format::{Bound, Count, Plain};
@@ -137,8 +138,8 @@ impl ParquetFile {
         let counted = async {
             let (mut scanner, mut total) = (Scanner::new(self, id), Tally::new(leaf));
             while let Some(header) = scanner.walker.next(self).await? {
-                task.progress(header.offset - bytes.start, length(&bytes)).await;
-                scanner.tally(&header).await?.inspect(|page| total.add(&leaf.kind, page));
+                let progress = async |offset| task.progress(offset - bytes.start, length(&bytes)).await;
+                scanner.tally(&header, &progress).await?.inspect(|page| total.add(&leaf.kind, page));
             }
             Ok::<_, InspectError>(total)
         };
@@ -151,27 +152,5 @@ impl ParquetFile {
             view.hint("The writer recorded no level histograms, so these are counted from the pages.");
         }
         Ok(())
-    }
-
-    pub(super) async fn dictionary_view(&self, id: ChunkId) -> Result<View> {
-        self.check_readable(id)?;
-        let mut view = View::default();
-        let header = if self.chunk_range(id).is_empty() { None } else { self.dictionary_header(id).await? };
-        let Some(header) = header else {
-            view.text("This chunk has no dictionary.");
-            return Ok(view);
-        };
-        let (dictionary, mut held) = self.dictionary(id, &header, header.values as usize).await?;
-        held.add(dictionary.entries.size() + 16 * u64::from(header.values))?;
-        let mut table = Table::new("Dictionary", &[("Index", Count), ("Entry", Bound)]);
-        for (index, entry) in dictionary.entries.iter().enumerate() {
-            table.row().cell(index).cell(Spelled(&self.schema.leaves[id.leaf].kind, entry));
-        }
-        if self.page_counts(id).is_some_and(|counts| counts.abandons_dictionary()) {
-            view.text("The writer abandoned this dictionary mid-chunk, so later values are not in it.");
-        }
-        self.keep_dictionary(dictionary, held);
-        view.table(table);
-        Ok(view)
     }
 }

@@ -4,15 +4,14 @@ use parquet::basic::Encoding;
 
 use crate::engine::Result;
 use crate::engine::file::{ChunkId, ParquetFile};
-use crate::engine::read::{Cursor, Header, Values, Walker, is_dictionary, prefix_and_suffix_lengths};
+use crate::engine::decode::{DataPage, Values, first_minimum_delta};
+use crate::engine::pages::{Chunk, Header, Walker, is_dictionary};
 use crate::engine::schema::ValueKind;
 use crate::engine::spell::{Spelled, integer, text_or_bytes};
 use crate::model::Format::{Bound, Plain};
 use crate::model::{Block, Table, View};
 
 const SHOWN: usize = 6;
-/// Levels are read this far in search of present values.
-const SEARCHED_LEVELS: usize = 4096;
 
 fn explanation(encoding: Encoding) -> &'static str {
     match encoding {
@@ -79,17 +78,11 @@ impl ParquetFile {
 
     async fn illustrate(&self, id: ChunkId, header: &Header) -> Result<Table> {
         let (leaf, encoding) = (&self.schema.leaves[id.leaf], header.encoding);
-        let dictionary = if is_dictionary(encoding) { self.dictionary_header(id).await? } else { None };
-        let (page, mut held) = self.page(id, header.offset, 1.0).await?;
-        let section = page.sections(leaf)?.values;
+        let chunk = Chunk::alone(self, id);
+        let mut page = DataPage::read(&chunk, header.clone(), 0.0).await?;
         let wanted = if encoding == Encoding::DELTA_BINARY_PACKED { SHOWN + 1 } else { SHOWN };
-        let mut cursor = Cursor::new(&page, leaf, dictionary.as_ref().map(|header| header.values), &self.budget)?;
-        let mut values = Values::new(&cursor.kind);
-        for _ in 0..SEARCHED_LEVELS.min(header.values as usize) {
-            if values.len() < wanted {
-                cursor.read(1, &mut Vec::new(), &mut values, &mut held)?;
-            }
-        }
+        let wanted = page.count_values()?.min(wanted);
+        let values = Values::read_some(&chunk, wanted, async |most, sink| page.read_values(&chunk, 0, most.min(wanted), sink).await).await?;
         let table = |headers: &[&str]| {
             let columns: Vec<_> =
                 [("Value", Bound)].into_iter().chain(headers.iter().map(|header| (*header, Plain))).collect();
@@ -97,19 +90,18 @@ impl ParquetFile {
         };
         let spelled = values.iter().map(|value| Spelled(&leaf.kind, value));
         let mut shown;
-        match (encoding, dictionary) {
-            (_, Some(header)) => {
+        match encoding {
+            _ if values.len() == 0 => shown = table(&[]),
+            _ if is_dictionary(encoding) => {
                 shown = table(&["Dictionary index"]);
-                let (dictionary, _held) =
-                    self.dictionary(id, &header, values.ints().max().unwrap_or(0) as usize + 1).await?;
-                for index in values.ints() {
-                    shown.row().cell(Spelled(&leaf.kind, dictionary.entry(index)?)).cell(index);
+                for (value, &index) in spelled.zip(page.indices(&chunk, 0, values.len()).await?) {
+                    shown.row().cell(value).cell(index);
                 }
             }
-            (Encoding::DELTA_BINARY_PACKED, _) => {
+            Encoding::DELTA_BINARY_PACKED => {
                 shown = table(&["Delta", "Minimum delta of the block", "Stored"]);
                 let (signed, minimum) =
-                    (ValueKind::plain(leaf.kind.physical), crate::engine::read::first_minimum_delta(&section));
+                    (ValueKind::plain(leaf.kind.physical), first_minimum_delta(page.stored_values()));
                 let unused_bits = 64 - 8 * signed.width().unwrap_or(8).min(8);
                 let mut last = None;
                 for value in spelled {
@@ -122,14 +114,13 @@ impl ParquetFile {
                     shown.row().cell(value).cell(delta).cell(delta.and(minimum)).cell(stored);
                 }
             }
-            (Encoding::DELTA_BYTE_ARRAY, _) if values.len() > 0 => {
+            Encoding::DELTA_BYTE_ARRAY => {
                 shown = table(&["Prefix length", "Suffix"]);
-                let [prefixes, _] = prefix_and_suffix_lengths(&section, header.values, &self.budget)?;
-                for (value, prefix) in spelled.zip(prefixes.ints()) {
+                for (value, &prefix) in spelled.zip(page.prefixes()) {
                     shown.row().cell(value).cell(prefix).cell(value.1.get(prefix as usize..).map(text_or_bytes));
                 }
             }
-            (Encoding::DELTA_LENGTH_BYTE_ARRAY, _) => {
+            Encoding::DELTA_LENGTH_BYTE_ARRAY => {
                 shown = table(&["Length"]);
                 spelled.for_each(|value| _ = shown.row().cell(value).cell(value.1.len()));
             }

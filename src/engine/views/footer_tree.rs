@@ -1,52 +1,12 @@
 //! The footer as raw Thrift, a level at a time. It needs nothing from arrow-rs, so it shows what that refuses.
 
 use crate::engine::footer::Footer;
+use crate::engine::format::idl;
 use crate::engine::thrift::{self, Reader, TType, Value};
 use crate::model::{FooterNode, FooterPosition, View, spell_bytes, units};
 
 const ITEMS_AT_ONCE: usize = 100;
 const SHOWN_BYTES: usize = 200;
-
-/// The fields of `parquet.thrift` in order of id, each with its struct or enum after a colon.
-fn fields_of(name: &str) -> &'static str {
-    match name {
-        "FileMetaData" => {
-            "version schema:SchemaElement num_rows row_groups:RowGroup key_value_metadata:KeyValue created_by column_orders:ColumnOrder encryption_algorithm footer_signing_key_metadata"
-        }
-        "SchemaElement" => {
-            "type:Type type_length repetition_type:Repetition name num_children converted_type:ConvertedType scale precision field_id logicalType:LogicalType"
-        }
-        "LogicalType" => {
-            "STRING MAP LIST ENUM DECIMAL:DecimalType DATE TIME:TimeType TIMESTAMP:TimeType - INTEGER:IntType UNKNOWN JSON BSON UUID FLOAT16 VARIANT:VariantType GEOMETRY:GeoType GEOGRAPHY:GeoType FILE"
-        }
-        "DecimalType" => "scale precision",
-        "TimeType" => "isAdjustedToUTC unit:TimeUnit",
-        "TimeUnit" => "MILLIS MICROS NANOS",
-        "IntType" => "bitWidth isSigned",
-        "VariantType" => "specification_version",
-        "GeoType" => "crs algorithm",
-        "RowGroup" => {
-            "columns:ColumnChunk total_byte_size num_rows sorting_columns:SortingColumn file_offset total_compressed_size ordinal"
-        }
-        "SortingColumn" => "column_idx descending nulls_first",
-        "ColumnChunk" => {
-            "file_path file_offset meta_data:ColumnMetaData offset_index_offset offset_index_length column_index_offset column_index_length crypto_metadata encrypted_column_metadata"
-        }
-        "ColumnMetaData" => {
-            "type:Type encodings:Encoding path_in_schema codec:Codec num_values total_uncompressed_size total_compressed_size key_value_metadata:KeyValue data_page_offset index_page_offset dictionary_page_offset statistics:Statistics encoding_stats:PageEncodingStats bloom_filter_offset bloom_filter_length size_statistics:SizeStatistics geospatial_statistics:GeospatialStatistics"
-        }
-        "Statistics" => {
-            "max min null_count distinct_count max_value min_value is_max_value_exact is_min_value_exact nan_count"
-        }
-        "PageEncodingStats" => "page_type:PageType encoding:Encoding count",
-        "SizeStatistics" => "unencoded_byte_array_data_bytes repetition_level_histogram definition_level_histogram",
-        "GeospatialStatistics" => "bbox:BoundingBox geospatial_types",
-        "BoundingBox" => "xmin xmax ymin ymax zmin zmax mmin mmax",
-        "KeyValue" => "key value",
-        "ColumnOrder" => "TYPE_ORDER IEEE_754_TOTAL_ORDER INT96_TIMESTAMP_ORDER",
-        _ => "",
-    }
-}
 
 fn enum_name(type_name: &str, number: i64) -> Option<String> {
     use parquet::basic::{CompressionCodec, ConvertedType, Encoding, PageType, Repetition, Type};
@@ -86,11 +46,8 @@ impl Footer {
         let read = thrift::with_reader(self.bytes.get(at.offset..).unwrap_or_default(), |reader| {
             let Some(first) = at.first_item else {
                 return reader.fields(|reader, id, kind| {
-                    let field = usize::try_from(id)
-                        .ok()
-                        .and_then(|id| fields_of(&at.type_name).split_whitespace().nth(id.checked_sub(1)?))
-                        .unwrap_or("(unknown)");
-                    let (name, type_name) = field.split_once(':').unwrap_or((field, ""));
+                    let field = idl::field(&at.type_name, id);
+                    let (name, type_name) = field.map_or(("(unknown)", ""), |field| (field.name, field.type_name));
                     add_node(reader, at.offset, format!("{id}: {name}"), kind, type_name, &mut nodes)
                         .map(|()| nodes.len() < 10 * ITEMS_AT_ONCE)
                 });

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::engine::file::{ChunkId, ParquetFile, unsigned};
-use crate::engine::source::length;
+use crate::engine::io::length;
 use crate::model::Format::{Count, Plain, Share};
 use crate::model::{Part, PartKind, Place, Table, View, units};
 

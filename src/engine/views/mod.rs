@@ -4,6 +4,7 @@ mod cell;
 mod chart;
 mod chunk;
 mod columns;
+mod dictionary;
 mod encodings;
 mod footer_tree;
 mod groups;
@@ -38,7 +39,7 @@ impl ParquetFile {
             Query::Columns => self.columns_view(task).await,
             Query::Column(leaf) => self.column_view(column(leaf)?, task).await,
             Query::Chunk(group, leaf) => self.chunk_view(chunk(group, leaf)?, task).await,
-            Query::Dictionary(group, leaf) => self.dictionary_view(chunk(group, leaf)?).await,
+            Query::Dictionary(group, leaf) => self.dictionary_view(chunk(group, leaf)?, task).await,
             Query::Probe(leaf, ref typed) => self.probe_view(column(leaf)?, typed, task).await,
             Query::Cell(field, row) => self.cell_view(field, row).await,
             Query::LayoutTotals => Ok(self.layout_totals_view()),

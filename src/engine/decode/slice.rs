@@ -1,0 +1,126 @@
+//! Some rows of one chunk: what to read ahead for them, and decoding them a batch at a time.
+
+use std::ops::Range;
+
+use super::{Batch, DataPage, Dictionary};
+use crate::engine::Result;
+use crate::engine::file::{ChunkId, ParquetFile};
+use crate::engine::io::{Account, Step, length};
+use crate::engine::pages::{Chunk, HEADER_GUESS, MAX_READ_THROUGH, PageEntry, is_dictionary};
+use crate::model::InspectError;
+
+/// The start of a page whose header is unknown is read with this much to spare.
+const UNKNOWN_PAGE_MARGIN: f64 = 1.125;
+
+pub struct Slice {
+    pub id: ChunkId,
+    /// Counted from the row group's first.
+    pub rows: Range<u64>,
+    /// The pages that hold them.
+    pub pages: Vec<PageEntry>,
+}
+
+/// What a page's header, or its place in the cache, tells.
+struct KnownPage {
+    uses_dictionary: bool,
+    reads: Option<Range<u64>>,
+}
+
+impl Slice {
+    /// Reads ahead for the slices in two batches: their pages, then the dictionaries that those turn out to use.
+    /// It only saves reads, so faults are left for decoding to find.
+    pub async fn prefetch(file: &ParquetFile, slices: &[&Self]) -> Result<()> {
+        file.input().prefetch_some(slices.iter().flat_map(|slice| slice.first_reads(file))).await?;
+        let mut ranges = Vec::new();
+        for slice in slices {
+            let chunk = Chunk::alone(file, slice.id);
+            let mut uses_dictionary = false;
+            for page in slice.pages.iter().filter_map(|page| slice.known(&chunk, page)) {
+                uses_dictionary |= page.uses_dictionary;
+                ranges.extend(page.reads);
+            }
+            if uses_dictionary && let Ok(Some(header)) = Dictionary::header(&chunk).await {
+                // Writers add entries as values first appear, so early rows use early entries.
+                let per_row = file.chunk(slice.id).num_values() as f64 / file.rows_in(slice.id.group) as f64;
+                let [first, end] = [slice.rows.start, slice.rows.end].map(|row| (row as f64 * per_row) as usize);
+                ranges.extend(Dictionary::reads_for(&chunk, &header, first..end));
+            }
+        }
+        file.input().prefetch_some(ranges).await
+    }
+
+    /// About how many stored bytes decoding it will read, apart from its dictionary.
+    pub fn stored_bytes(&self) -> u64 {
+        self.pages.iter().map(|page| length(&page.bytes).min(MAX_READ_THROUGH)).sum()
+    }
+
+    fn known(&self, chunk: &Chunk, entry: &PageEntry) -> Option<KnownPage> {
+        let cached = chunk.budget().peek(chunk.page_key(entry.bytes.start), |page: &DataPage| KnownPage {
+            uses_dictionary: is_dictionary(page.header().encoding),
+            reads: page.reads_for(entry, &self.rows),
+        });
+        cached.or_else(|| match chunk.file.held_header(entry.bytes.start) {
+            Ok(Step::Ready(header)) => Some(KnownPage {
+                uses_dictionary: is_dictionary(header.encoding),
+                reads: Some(chunk.reads_for(&header, entry.share_before(self.rows.end))),
+            }),
+            _ => None,
+        })
+    }
+
+    /// What to read first: the pages or their headers, and the dictionary or its header.
+    pub(super) fn first_reads(&self, file: &ParquetFile) -> Vec<Range<u64>> {
+        let chunk = Chunk::alone(file, self.id);
+        let (mut ranges, mut may_use_dictionary) = (Vec::new(), false);
+        for page in &self.pages {
+            let known = self.known(&chunk, page);
+            may_use_dictionary |= known.as_ref().is_none_or(|known| known.uses_dictionary);
+            ranges.extend(known.map_or_else(|| Some(self.guess_reads(file, page)), |known| known.reads));
+        }
+        if may_use_dictionary && !Dictionary::is_cached(&chunk) {
+            let start = file.chunk_range(self.id).start;
+            let data = file.chunk(self.id).data_page_offset() as u64;
+            let near = start + file.input().range_cost();
+            // A large dictionary may have been abandoned, but not before the first page. A walk has read its start.
+            let is_first = self.pages.iter().any(|page| page.rows.start == 0);
+            let is_worthwhile = data <= near || (is_first && file.input().held(start).len() as u64 <= HEADER_GUESS);
+            ranges.push(start..if is_worthwhile { data.min(near) } else { start + HEADER_GUESS });
+        }
+        ranges
+    }
+
+    /// All of a small page, and the start of a large one.
+    fn guess_reads(&self, file: &ParquetFile, page: &PageEntry) -> Range<u64> {
+        if length(&page.bytes) <= file.input().range_cost() {
+            return page.bytes.clone();
+        }
+        let before_end = length(&page.bytes) as f64 * page.share_before(self.rows.end);
+        let start = (before_end * UNKNOWN_PAGE_MARGIN) as u64 + file.page_start(self.id);
+        let start = if start <= MAX_READ_THROUGH { start } else { HEADER_GUESS };
+        page.bytes.start..page.bytes.end.min(page.bytes.start + start)
+    }
+
+    /// Moves rows from the slice's start to `batch` until that fills `room`, and gives how many.
+    /// An empty batch gets at least one.
+    pub async fn decode(&mut self, file: &ParquetFile, account: &Account, room: u64, batch: &mut Batch) -> Result<u64> {
+        let chunk = Chunk::new(file, self.id, account);
+        let mut end = self.rows.end;
+        for entry in &self.pages {
+            if end < self.rows.end && entry.first_touched() >= end {
+                break;
+            }
+            let read = async {
+                let mut page = DataPage::open(&chunk, entry.bytes.start, entry.share_before(end)).await?;
+                let room = room.min(batch.charge.bytes() + account.free() / 2);
+                let end = page.read_rows(&chunk, entry, self.rows.start..end, room, batch).await?;
+                page.keep(&chunk);
+                Ok(end)
+            };
+            end = read.await.map_err(|error: InspectError| error.at(|| file.place(self.id, Some(entry.index))))?;
+        }
+        let decoded = end - self.rows.start;
+        self.rows.start = end;
+        self.pages.drain(..self.pages.partition_point(|page| page.rows.end <= end));
+        Ok(decoded)
+    }
+}

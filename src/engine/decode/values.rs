@@ -1,0 +1,175 @@
+//! Decoded values as their plain bytes, the form that statistics and bloom filters use too.
+
+use std::io::Write;
+
+use arrow_array::builder::{ArrayBuilder, BinaryBuilder};
+
+use crate::engine::Result;
+use crate::engine::io::Charge;
+use crate::engine::pages::Chunk;
+use crate::engine::schema::ValueKind;
+
+pub enum Values {
+    Fixed { width: usize, len: usize, data: Vec<u8> },
+    Variable(BinaryBuilder),
+}
+
+impl Values {
+    pub fn new(kind: &ValueKind) -> Self {
+        match kind.width() {
+            Some(width) => Self::Fixed { width, len: 0, data: Vec::new() },
+            None => Self::Variable(BinaryBuilder::with_capacity(0, 0)),
+        }
+    }
+
+    /// Has `read` give up to `most` values that take little room together, or else one that takes much.
+    pub async fn read_some(
+        chunk: &Chunk<'_>,
+        most: usize,
+        mut read: impl AsyncFnMut(usize, &mut Sink) -> Result<usize>,
+    ) -> Result<Self> {
+        /// What the processor's cache holds with ease.
+        const LITTLE_ROOM: u64 = 256 << 10;
+        let mut values = Self::new(&chunk.leaf().kind);
+        let mut charge = chunk.account().open();
+        let limit = LITTLE_ROOM.min(chunk.budget().batch());
+        if read(most, &mut Sink { values: &mut values, charge: &mut charge, limit }).await? == 0 {
+            read(1, &mut Sink::unlimited(&mut values, &mut charge)).await?;
+        }
+        Ok(values)
+    }
+
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Fixed { len, .. } => *len,
+            Self::Variable(values) => values.len(),
+        }
+    }
+
+    /// The bytes held.
+    pub fn size(&self) -> u64 {
+        match self {
+            Self::Fixed { data, .. } => data.len() as u64,
+            Self::Variable(values) => (values.values_slice().len() + 4 * values.len()) as u64,
+        }
+    }
+
+    /// What one more value of this length adds to [`Self::size`].
+    pub fn cost(&self, len: usize) -> u64 {
+        len as u64 + if matches!(self, Self::Variable(_)) { 4 } else { 0 }
+    }
+
+    pub fn get(&self, index: usize) -> Option<&[u8]> {
+        match self {
+            Self::Fixed { width, len, data } => (index < *len).then(|| &data[index * width..][..*width]),
+            Self::Variable(values) => {
+                let [start, end] = values.offsets_slice().get(index..)?.first_chunk()?;
+                Some(&values.values_slice()[*start as usize..*end as usize])
+            }
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[u8]> + Clone {
+        (0..self.len()).filter_map(|index| self.get(index))
+    }
+
+    /// The values as INT32s.
+    pub fn ints(&self) -> impl Iterator<Item = i32> + Clone {
+        let data = if let Self::Fixed { data, .. } = self { &data[..] } else { &[] };
+        data.as_chunks().0.iter().map(|bytes| i32::from_le_bytes(*bytes))
+    }
+
+    pub fn push(&mut self, value: &[u8]) {
+        match self {
+            Self::Fixed { len, data, .. } => {
+                data.extend_from_slice(value);
+                *len += 1;
+            }
+            Self::Variable(values) => values.append_value(value),
+        }
+    }
+
+    /// Adds bytes that [`Self::end_values`] will make values of.
+    pub fn push_piece(&mut self, piece: &[u8]) {
+        match self {
+            Self::Fixed { data, .. } => data.extend_from_slice(piece),
+            Self::Variable(values) => values.write_all(piece).expect("a builder takes every write"),
+        }
+    }
+
+    /// Declares the pieces so far to be `count` values of the fixed width, or one of any length.
+    pub fn end_values(&mut self, count: usize) {
+        match self {
+            Self::Fixed { len, .. } => *len += count,
+            Self::Variable(values) => values.append_value([]),
+        }
+    }
+}
+
+/// Where a decoder puts values.
+pub struct Sink<'a> {
+    pub values: &'a mut Values,
+    pub charge: &'a mut Charge,
+    /// A decoder stops before a value that would take the values past this size.
+    pub limit: u64,
+}
+
+impl<'a> Sink<'a> {
+    pub fn unlimited(values: &'a mut Values, charge: &'a mut Charge) -> Self {
+        Self { values, charge, limit: u64::MAX }
+    }
+
+    pub fn room(&self) -> u64 {
+        self.limit.saturating_sub(self.values.size())
+    }
+
+    /// Charges a value of this length, unless it is past the limit. Gives whether it did.
+    pub fn admit(&mut self, len: usize) -> Result<bool> {
+        let cost = self.values.cost(len);
+        if cost > self.room() {
+            return Ok(false);
+        }
+        self.charge.add(cost).map(|()| true)
+    }
+
+    /// Adds as many of `values` as there is room for, and gives how many.
+    #[inline]
+    pub fn extend<'v>(&mut self, values: impl Iterator<Item = &'v [u8]> + Clone) -> Result<usize> {
+        let (room, mut count, mut size) = (self.room(), 0, 0);
+        for cost in values.clone().map(|value| self.values.cost(value.len())) {
+            if size + cost > room {
+                break;
+            }
+            size += cost;
+            count += 1;
+        }
+        self.charge.add(size)?;
+        values.take(count).for_each(|value| self.values.push(value));
+        Ok(count)
+    }
+
+    /// Adds as many of the `entries` at `indices` as there is room for, and gives how many. All must exist.
+    #[inline(never)]
+    pub fn gather(&mut self, entries: &Values, indices: &[u32]) -> Result<usize> {
+        let room = self.room();
+        match (entries, &mut *self.values) {
+            (Values::Fixed { width: width @ (4 | 8), data: entries, .. }, Values::Fixed { len, data, .. }) => {
+                let indices = &indices[..(room / *width as u64).min(indices.len() as u64) as usize];
+                self.charge.add(indices.len() as u64 * *width as u64)?;
+                if *width == 4 { gather_fixed::<4>(entries, indices, data) } else { gather_fixed::<8>(entries, indices, data) }
+                *len += indices.len();
+                Ok(indices.len())
+            }
+            _ => self.extend(indices.iter().map_while(|index| entries.get(*index as usize))),
+        }
+    }
+}
+
+/// With the width a constant, each copy is one instruction.
+fn gather_fixed<const WIDTH: usize>(entries: &[u8], indices: &[u32], output: &mut Vec<u8>) {
+    let (entries, start) = (entries.as_chunks::<WIDTH>().0, output.len());
+    output.resize(start + indices.len() * WIDTH, 0);
+    for (value, index) in output[start..].as_chunks_mut().0.iter_mut().zip(indices) {
+        *value = entries[*index as usize];
+    }
+}

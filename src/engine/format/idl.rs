@@ -1,0 +1,89 @@
+//! The structs of the footer, as `parquet.thrift` defines them.
+
+use crate::engine::thrift::TType;
+
+/// A field of a struct.
+#[derive(Clone, Copy)]
+pub struct FieldType {
+    pub name: &'static str,
+    /// A struct, an enum or a scalar; of a list, that of its items.
+    pub type_name: &'static str,
+    pub is_list: bool,
+}
+
+const ENUMS: [&str; 6] = ["Type", "Repetition", "ConvertedType", "Encoding", "Codec", "PageType"];
+
+/// The fields in order of id, from 1. A field without a type is a struct whose content does not matter here.
+fn fields_of(struct_name: &str) -> &'static str {
+    match struct_name {
+        "FileMetaData" => {
+            "version:int schema:[SchemaElement num_rows:int row_groups:[RowGroup key_value_metadata:[KeyValue \
+            created_by:binary column_orders:[ColumnOrder encryption_algorithm footer_signing_key_metadata:binary"
+        }
+        "SchemaElement" => {
+            "type:Type type_length:int repetition_type:Repetition name:binary num_children:int \
+            converted_type:ConvertedType scale:int precision:int field_id:int logicalType:LogicalType"
+        }
+        "LogicalType" => {
+            "STRING MAP LIST ENUM DECIMAL:DecimalType DATE TIME:TimeType TIMESTAMP:TimeType - INTEGER:IntType UNKNOWN \
+            JSON BSON UUID FLOAT16 VARIANT:VariantType GEOMETRY:GeoType GEOGRAPHY:GeoType FILE"
+        }
+        "DecimalType" => "scale:int precision:int",
+        "TimeType" => "isAdjustedToUTC:bool unit:TimeUnit",
+        "TimeUnit" => "MILLIS MICROS NANOS",
+        "IntType" => "bitWidth:byte isSigned:bool",
+        "VariantType" => "specification_version:byte",
+        "GeoType" => "crs:binary algorithm:int",
+        "RowGroup" => {
+            "columns:[ColumnChunk total_byte_size:int num_rows:int sorting_columns:[SortingColumn file_offset:int \
+            total_compressed_size:int ordinal:int"
+        }
+        "SortingColumn" => "column_idx:int descending:bool nulls_first:bool",
+        "ColumnChunk" => {
+            "file_path:binary file_offset:int meta_data:ColumnMetaData offset_index_offset:int offset_index_length:int \
+            column_index_offset:int column_index_length:int crypto_metadata encrypted_column_metadata:binary"
+        }
+        "ColumnMetaData" => {
+            "type:Type encodings:[Encoding path_in_schema:[binary codec:Codec num_values:int \
+            total_uncompressed_size:int total_compressed_size:int key_value_metadata:[KeyValue data_page_offset:int \
+            index_page_offset:int dictionary_page_offset:int statistics:Statistics encoding_stats:[PageEncodingStats \
+            bloom_filter_offset:int bloom_filter_length:int size_statistics:SizeStatistics \
+            geospatial_statistics:GeospatialStatistics"
+        }
+        "Statistics" => {
+            "max:binary min:binary null_count:int distinct_count:int max_value:binary min_value:binary \
+            is_max_value_exact:bool is_min_value_exact:bool nan_count:int"
+        }
+        "PageEncodingStats" => "page_type:PageType encoding:Encoding count:int",
+        "SizeStatistics" => {
+            "unencoded_byte_array_data_bytes:int repetition_level_histogram:[int definition_level_histogram:[int"
+        }
+        "GeospatialStatistics" => "bbox:BoundingBox geospatial_types:[int",
+        "BoundingBox" => {
+            "xmin:double xmax:double ymin:double ymax:double zmin:double zmax:double mmin:double mmax:double"
+        }
+        "KeyValue" => "key:binary value:binary",
+        "ColumnOrder" => "TYPE_ORDER IEEE_754_TOTAL_ORDER INT96_TIMESTAMP_ORDER",
+        _ => "",
+    }
+}
+
+/// `None` for a field that is newer than this code.
+pub fn field(struct_name: &str, id: i16) -> Option<FieldType> {
+    let entry = fields_of(struct_name).split(' ').nth(usize::try_from(id).ok()?.checked_sub(1)?)?;
+    let (name, declared) = entry.split_once(':').unwrap_or((entry, ""));
+    let field = FieldType { name, type_name: declared.trim_start_matches('['), is_list: declared.starts_with('[') };
+    (!name.is_empty()).then_some(field)
+}
+
+/// Whether a value of this type can be stored as `kind`. Whole numbers of 16 bits and more are all stored alike.
+pub fn fits(type_name: &str, kind: TType) -> bool {
+    match type_name {
+        "bool" => kind == TType::Bool,
+        "byte" => kind == TType::I08,
+        "double" => kind == TType::Double,
+        "binary" => kind == TType::String,
+        _ if type_name == "int" || ENUMS.contains(&type_name) => matches!(kind, TType::I16 | TType::I32 | TType::I64),
+        _ => kind == TType::Struct,
+    }
+}

@@ -1,0 +1,6 @@
+//! What the format's definition says.
+
+pub mod idl;
+mod misfits;
+
+pub use misfits::without_misfits;

@@ -1,0 +1,272 @@
+//! Reads in batches, and remembers the latest bytes.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
+
+use bytes::Bytes;
+
+use super::Source;
+use crate::engine::Result;
+use crate::model::InspectError;
+
+/// How many recently read bytes are kept, and so how many one batch should ask for.
+pub const READ_AHEAD: u64 = 16 << 20;
+
+/// Something that is known, or the bytes to read before asking again.
+pub enum Step<T> {
+    Ready(T),
+    Need(Range<u64>),
+}
+
+/// A source with neighbouring reads merged and the latest ones remembered.
+pub struct Input {
+    source: Box<dyn Source>,
+    pub size: u64,
+    recent: RefCell<Recent>,
+}
+
+impl Input {
+    pub fn new(source: Box<dyn Source>) -> Self {
+        Self { size: source.size(), source, recent: RefCell::default() }
+    }
+
+    pub fn range_cost(&self) -> u64 {
+        self.source.range_cost()
+    }
+
+    /// Shows that long work is alive, and lets a request to cancel it through.
+    pub async fn pulse(&self) {
+        self.source.pulse().await;
+    }
+
+    /// All that is remembered from `offset` on, without a gap.
+    pub fn held(&self, offset: u64) -> Bytes {
+        let recent = self.recent.borrow();
+        let block = recent.blocks.range(..=offset).next_back();
+        let block = block.filter(|(start, bytes)| offset - **start < bytes.len() as u64);
+        block.map_or_else(Bytes::new, |(start, bytes)| bytes.slice((offset - start) as usize..))
+    }
+
+    pub fn held_range(&self, range: &Range<u64>) -> Option<Bytes> {
+        let (held, len) = (self.held(range.start), range.end.checked_sub(range.start)?);
+        (held.len() as u64 >= len).then(|| held.slice(..len as usize))
+    }
+
+    /// Reads the ranges in one batch. They are all held until the caller next awaits.
+    pub async fn prefetch(&self, ranges: impl IntoIterator<Item = Range<u64>>) -> Result<()> {
+        let clamped = ranges.into_iter().map(|range| range.start..range.end.min(self.size));
+        let (mut batch, mut missing) = (Vec::new(), Vec::new());
+        for range in clamped.filter(|range| !range.is_empty()) {
+            match self.held_range(&range) {
+                Some(_) => batch.extend(self.recent.borrow().block_at(range.start)),
+                None => missing.push(range),
+            }
+        }
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let missing = merge(missing, self.range_cost());
+        // Where much of a range is held, only its rest is read. Joining them is a copy, so not of a large one.
+        let held_start = |range: &Range<u64>| {
+            let start = self.held(range.start);
+            let is_worthwhile = length(range) <= (8 * start.len() as u64).min(READ_AHEAD / 4);
+            if is_worthwhile { start } else { Bytes::new() }
+        };
+        let starts: Vec<_> = missing.iter().map(held_start).collect();
+        let rests = missing.iter().zip(&starts).map(|(range, start)| range.start + start.len() as u64..range.end);
+        let rests: Vec<_> = rests.collect();
+        let blocks = self.source.read(&rests).await?;
+        // Callers ask again until they hold their bytes, so a short read would never end.
+        if !blocks.iter().map(|block| block.len() as u64).eq(rests.iter().map(length)) {
+            return Err(InspectError::FileChanged);
+        }
+        let joined =
+            |(start, rest): (Bytes, Bytes)| if start.is_empty() { rest } else { [start, rest].concat().into() };
+        batch.extend(missing.iter().map(|range| range.start).zip(starts.into_iter().zip(blocks).map(joined)));
+        self.recent.borrow_mut().remember(batch);
+        Ok(())
+    }
+
+    /// Reads ahead as many of the ranges as fit one batch.
+    pub async fn prefetch_some(&self, ranges: impl IntoIterator<Item = Range<u64>>) -> Result<()> {
+        let mut room = READ_AHEAD;
+        self.prefetch(
+            ranges.into_iter().filter(|range| room.checked_sub(length(range)).map(|left| room = left).is_some()),
+        )
+        .await
+    }
+
+    /// Steps all jobs in rounds until each is ready, so that their reads share batches.
+    pub async fn gather<J, T>(
+        &self,
+        jobs: impl IntoIterator<Item = J>,
+        mut step: impl AsyncFnMut(&mut J) -> Step<T>,
+    ) -> Result<Vec<T>> {
+        let mut waiting: Vec<_> = jobs.into_iter().enumerate().collect();
+        let mut results: Vec<_> = waiting.iter().map(|_| None).collect();
+        loop {
+            let (mut batch, mut batch_bytes) = (Vec::new(), 0);
+            for (index, job) in &mut waiting {
+                match step(job).await {
+                    Step::Ready(result) => results[*index] = Some(result),
+                    Step::Need(range) if batch.is_empty() || batch_bytes + length(&range) <= READ_AHEAD => {
+                        batch_bytes += length(&range);
+                        batch.push(range);
+                    }
+                    Step::Need(_) => {}
+                }
+            }
+            waiting.retain(|(index, _)| results[*index].is_none());
+            if waiting.is_empty() {
+                return Ok(results.into_iter().flatten().collect());
+            }
+            self.prefetch(batch).await?;
+        }
+    }
+
+    pub async fn read(&self, range: Range<u64>) -> Result<Bytes> {
+        if range.end > self.size || range.start > range.end {
+            let (start, end, size) = (range.start, range.end, self.size);
+            return Err(InspectError::Inconsistent(format!("bytes {start} to {end} lie outside the file's {size}")));
+        }
+        self.prefetch([range.clone()]).await?;
+        let bytes = self.held_range(&range).ok_or(InspectError::FileChanged)?;
+        if bytes.len() as u64 > READ_AHEAD {
+            self.recent.take();
+        }
+        Ok(bytes)
+    }
+}
+
+/// Joins ranges that overlap or lie within `gap` of each other, reading at most a quarter of a batch for nothing.
+fn merge(mut ranges: Vec<Range<u64>>, gap: u64) -> Vec<Range<u64>> {
+    ranges.sort_unstable_by_key(|range| range.start);
+    let mut spare = READ_AHEAD / 4;
+    ranges.dedup_by(|next, last| {
+        let between = next.start.saturating_sub(last.end);
+        let joins = between <= gap.min(spare);
+        if joins {
+            spare -= between;
+            last.end = last.end.max(next.end);
+        }
+        joins
+    });
+    ranges
+}
+
+/// No block lies inside another, so the last one that starts before an offset reaches furthest.
+#[derive(Default)]
+struct Recent {
+    blocks: BTreeMap<u64, Bytes>,
+    /// The start and length of each block, oldest first.
+    ages: VecDeque<(u64, u64)>,
+    /// The sum of the lengths in `ages`.
+    bytes: u64,
+}
+
+impl Recent {
+    fn block_at(&self, offset: u64) -> Option<(u64, Bytes)> {
+        self.blocks.range(..=offset).next_back().map(|(start, bytes)| (*start, bytes.clone()))
+    }
+
+    fn remember(&mut self, mut batch: Vec<(u64, Bytes)>) {
+        batch.sort_unstable_by_key(|(start, bytes)| (*start, std::cmp::Reverse(bytes.len())));
+        batch.dedup_by_key(|(start, _)| *start);
+        let incoming: u64 = batch.iter().map(|(_, bytes)| bytes.len() as u64).sum();
+        while self.bytes + incoming > READ_AHEAD
+            && let Some((start, len)) = self.ages.pop_front()
+        {
+            self.blocks.remove(&start);
+            self.bytes -= len;
+        }
+        for (start, bytes) in batch {
+            let end = start + bytes.len() as u64;
+            if self.block_at(start).is_some_and(|(at, block)| at + block.len() as u64 >= end) {
+                continue;
+            }
+            while let Some((&at, _)) =
+                self.blocks.range(start..).next().filter(|(at, inner)| **at + inner.len() as u64 <= end)
+            {
+                self.blocks.remove(&at);
+            }
+            self.ages.push_back((start, end - start));
+            self.bytes += end - start;
+            self.blocks.insert(start, bytes);
+        }
+    }
+}
+
+/// Splits jobs into runs whose bytes fit one batch. A larger job is a run of its own.
+pub fn batches<T>(jobs: &[T], bytes: impl Fn(&T) -> u64) -> Vec<&[T]> {
+    let (mut runs, mut start, mut total) = (Vec::new(), 0, 0u64);
+    for (index, job) in jobs.iter().enumerate() {
+        let size = bytes(job);
+        total = total.saturating_add(size);
+        if total > READ_AHEAD && index > start {
+            runs.push(&jobs[start..index]);
+            (start, total) = (index, size);
+        }
+    }
+    runs.extend(Some(&jobs[start..]).filter(|run| !run.is_empty()));
+    runs
+}
+
+pub fn length(range: &Range<u64>) -> u64 {
+    range.end.saturating_sub(range.start)
+}
+
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests {
+    use std::rc::Rc;
+
+    use futures::executor::block_on;
+    use futures::future::LocalBoxFuture;
+
+    use super::*;
+
+    struct Logged(Bytes, Rc<RefCell<Vec<Range<u64>>>>);
+
+    impl Source for Logged {
+        fn size(&self) -> u64 {
+            self.0.size()
+        }
+
+        fn read<'a>(&'a self, ranges: &'a [Range<u64>]) -> LocalBoxFuture<'a, Result<Vec<Bytes>>> {
+            self.1.borrow_mut().extend_from_slice(ranges);
+            self.0.read(ranges)
+        }
+
+        fn range_cost(&self) -> u64 {
+            8
+        }
+    }
+
+    #[test]
+    fn a_range_that_is_mostly_held_is_completed_and_not_read_again() {
+        let log = Rc::default();
+        let input = Input::new(Box::new(Logged((0..=255).collect(), Rc::clone(&log))));
+
+        block_on(input.read(10..100)).unwrap();
+
+        assert!(block_on(input.read(20..120)).unwrap().into_iter().eq(20..120));
+        assert_eq!(*log.borrow(), [10..100, 100..120]);
+    }
+
+    #[test]
+    fn every_range_of_a_batch_is_held_with_its_own_bytes() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let bytes: Bytes = (0..2000).map(|_| rng.u8(..)).collect();
+        for _ in 0..200 {
+            let input = Input::new(Box::new(Logged(bytes.clone(), Rc::default())));
+            for _ in 0..10 {
+                let starts: Vec<_> = (0..4).map(|_| rng.u64(..1800)).collect();
+                let ranges: Vec<_> = starts.into_iter().map(|start| start..start + rng.u64(1..200)).collect();
+                block_on(input.prefetch(ranges.clone())).unwrap();
+                for range in ranges {
+                    assert_eq!(input.held_range(&range).unwrap(), bytes[range.start as usize..range.end as usize]);
+                }
+            }
+        }
+    }
+}

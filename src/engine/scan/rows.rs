@@ -1,0 +1,104 @@
+//! Any number of whole rows, a small table at a time.
+
+use std::ops::Range;
+
+use super::ColumnReader;
+use super::field::FieldReader;
+use super::window::check_held;
+use crate::engine::Result;
+use crate::engine::file::ParquetFile;
+use crate::engine::io::length;
+use crate::model::{FieldId, Table};
+
+/// Each stored column may decode this much at a time, however many there are. With less, the time to read
+/// a very wide file would grow with the square of its width.
+const LEAST_COLUMN_BATCH: u64 = 4 << 10;
+/// A batch is spelled in about this many steps, so that its text is never all there at once.
+const STEPS_IN_BATCH: u64 = 16;
+
+pub struct RowReader<'a> {
+    fields: Vec<FieldReader<'a>>,
+    /// The rows that are left, and how many of them are planned.
+    rows: Range<u64>,
+    planned: u64,
+    batch_rows: u64,
+    table: Table,
+}
+
+impl<'a> RowReader<'a> {
+    /// Reads the same rows of fields that may be of different files. The rows must be in all of them.
+    pub fn new(fields: impl IntoIterator<Item = (&'a ParquetFile, FieldId)>, rows: Range<u64>) -> Result<Self> {
+        let fields: Vec<_> = fields.into_iter().map(|(file, id)| FieldReader::new(file, id)).collect::<Result<_>>()?;
+        let table = Table { columns: fields.iter().map(FieldReader::empty_column).collect(), ..Table::default() };
+        Ok(Self { fields, rows, planned: 0, batch_rows: 0, table })
+    }
+
+    /// The rows of the last step. Before the first, only the columns.
+    pub fn table(&mut self) -> &mut Table {
+        &mut self.table
+    }
+
+    /// The next rows. Fails if any column does.
+    pub async fn next(&mut self) -> Result<Option<&Table>> {
+        if self.rows.is_empty() || self.fields.is_empty() {
+            return Ok(None);
+        }
+        let ready = if self.planned == 0 { self.plan().await? } else { self.refill(0..self.fields.len(), &mut 0).await? };
+        let rows = ready.min(self.batch_rows.div_ceil(STEPS_IN_BATCH));
+        for (field, column) in self.fields.iter_mut().zip(&mut self.table.columns) {
+            column.cells.clear();
+            field.spell(rows, &mut column.cells)?;
+        }
+        self.table.first_row = Some(self.rows.start);
+        self.table.rows = rows as usize;
+        self.rows.start += rows;
+        self.planned -= rows;
+        Ok(Some(&self.table))
+    }
+
+    fn group(&self, field: &FieldReader) -> usize {
+        field.file.groups_of(self.rows.clone()).next().map_or(0, |(group, _)| group)
+    }
+
+    /// Plans as many rows as should fill a batch, and decodes their start. Gives how many are ready.
+    async fn plan(&mut self) -> Result<u64> {
+        let (mut row_bytes, mut columns) = (0, 0);
+        for field in &self.fields {
+            let group = self.group(field);
+            row_bytes += field.columns().iter().map(|column| column.row_bytes(group)).sum::<u64>();
+            columns += field.columns().len() as u64;
+        }
+        let batch = self.fields[0].file.budget.batch().max(columns * LEAST_COLUMN_BATCH);
+        self.batch_rows = (batch / row_bytes.max(1)).max(1);
+        self.planned = self.batch_rows.min(length(&self.rows));
+
+        let rows = self.rows.start..self.rows.start + self.planned;
+        let mut runs = Vec::new();
+        for fields in self.fields.chunk_by_mut(|a, b| std::ptr::eq(a.file, b.file)) {
+            FieldReader::plan(fields, rows.clone()).await?;
+            runs.extend(FieldReader::runs(fields));
+        }
+        let (mut first, mut held, mut ready) = (0, 0, self.planned);
+        for len in runs {
+            FieldReader::prefetch(&self.fields[first..first + len]).await?;
+            ready = ready.min(self.refill(first..first + len, &mut held).await?);
+            first += len;
+        }
+        Ok(ready)
+    }
+
+    /// Gives how many rows these fields all have ready, and adds what they hold to `held`.
+    async fn refill(&mut self, fields: Range<usize>, held: &mut u64) -> Result<u64> {
+        let mut ready = self.planned;
+        for index in fields {
+            let group = self.group(&self.fields[index]);
+            let field = &mut self.fields[index];
+            // Twice what is expected, so that most columns reach the end of the plan in one go.
+            let room = |column: &ColumnReader| (2 * column.row_bytes(group) * self.batch_rows).max(LEAST_COLUMN_BATCH);
+            ready = ready.min(field.refill(room).await?);
+            *held += field.held();
+            check_held(field.file, *held, "one row of these columns")?;
+        }
+        Ok(ready)
+    }
+}
