@@ -17,16 +17,17 @@ const WORKERS: [&str; 3] = ["reader", "dataset", "trial"];
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = env::args_os().skip(1).collect();
-    let output = match &arguments[..] {
-        [folder] if !folder.to_string_lossy().starts_with('-') => Path::new(folder),
-        _ => bail!("usage: parquet-inspector-assets FOLDER"),
+    let (profile, output) = match &arguments[..] {
+        [folder] if !folder.to_string_lossy().starts_with('-') => ("worker", Path::new(folder)),
+        [flag, folder] if flag == "--quick" => ("quick-worker", Path::new(folder)),
+        _ => bail!("usage: parquet-inspector-assets [--quick] FOLDER"),
     };
     let (source, target) = locate()?;
-    let build = target.join("parquet-inspector");
-    compile(&source, &build)?;
+    let build = target.join("parquet-inspector").join(profile);
+    compile(&source, &build, profile)?;
     let bound = build.join("bound");
     for worker in WORKERS {
-        bind(&build.join(TARGET).join("worker").join(worker).with_extension("wasm"), worker, &bound)?;
+        bind(&build.join(TARGET).join(profile).join(worker).with_extension("wasm"), worker, &bound)?;
     }
     let copy = || -> io::Result<()> {
         fs::create_dir_all(output)?;
@@ -58,10 +59,10 @@ fn locate() -> Result<(PathBuf, PathBuf)> {
     Ok((folder.to_owned(), metadata["target_directory"].as_str().context("cargo named no target folder")?.into()))
 }
 
-fn compile(source: &Path, build: &Path) -> Result<()> {
+fn compile(source: &Path, build: &Path, profile: &str) -> Result<()> {
     let for_workers = |verb| {
         let mut command = cargo();
-        command.args([verb, "--locked", "--package=parquet-inspector", "--profile=worker", "--target", TARGET]);
+        command.args([verb, "--locked", "--package=parquet-inspector", "--profile", profile, "--target", TARGET]);
         command.arg("--manifest-path").arg(source.join("Cargo.toml")).arg("--target-dir").arg(build);
         command
     };

@@ -8,7 +8,12 @@ use wasm_bindgen::prelude::*;
 struct Summarizing;
 
 impl Job for Summarizing {
-    async fn answer(session: &Session, request: Request, sources: Vec<Box<dyn Source>>, task: &dyn Task) -> Result<Reply> {
+    async fn answer(
+        session: &Session,
+        request: Request,
+        sources: Vec<Box<dyn Source>>,
+        task: &dyn Task,
+    ) -> Result<Reply> {
         session.answer_dataset(request, sources, task).await
     }
 }

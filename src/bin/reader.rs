@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use js_sys::Promise;
-use parquet_inspector::engine::{ParquetFile, Result, Session, Source, Task};
+use parquet_inspector::engine::{Collector, ParquetFile, Result, Session, Source, Task};
 use parquet_inspector::model::{
-    DEFAULT_BUDGET, FieldId, InspectError, PreviewRequest, Reply, Request, RowWindow, Summary,
+    DEFAULT_BUDGET, ExportFormat, ExportRequest, FieldId, InspectError, PreviewRequest, Reply, Request, RowWindow,
+    Summary,
 };
-use parquet_inspector::worker::{self, BlobSource, Job};
+use parquet_inspector::worker::{self, Activity, BlobSource, Job};
 use wasm_bindgen::prelude::*;
 
 struct Reading;
@@ -40,7 +41,7 @@ pub struct DirectFile {
 impl DirectFile {
     /// Opens a file as the page does.
     pub async fn open(blob: web_sys::Blob) -> Result<DirectFile, JsError> {
-        let file = ParquetFile::open("", BlobSource::new(blob, |_| ()), DEFAULT_BUDGET).await?;
+        let file = ParquetFile::open("", BlobSource::new(blob, Activity::Silent), DEFAULT_BUDGET).await?;
         Ok(Self { summary: file.summary(), file: Rc::new(file) })
     }
 
@@ -54,16 +55,17 @@ impl DirectFile {
     pub fn rows(&self, first: f64, count: u32, fields: Vec<usize>) -> Promise {
         let file = self.file.clone();
         let read = async move {
-            let preview = file
-                .preview(&PreviewRequest::new(
-                    fields.into_iter().map(FieldId),
-                    RowWindow::new(first as u64, count.into())?,
-                ))
-                .await?;
-            preview
-                .failures()
-                .next()
-                .map_or_else(|| Ok(preview.table.to_json()), |failure| Err::<_, InspectError>(failure.clone()))
+            let window = RowWindow::new(first as u64, count.into())?;
+            let preview = file.preview(&PreviewRequest::new(fields.into_iter().map(FieldId), window)).await?;
+            if let Some(failure) = preview.failures().next() {
+                return Err(failure.clone());
+            }
+            if preview.table.is_whole() {
+                return Ok::<_, InspectError>(preview.table.to_json());
+            }
+            let (json, rows) = (Collector::default(), window.first()..window.first() + window.rows());
+            file.export(&ExportRequest { fields: preview.fields, rows, format: ExportFormat::Json }, &json).await?;
+            Ok(String::from_utf8(json.into_bytes()).unwrap_or_default())
         };
         wasm_bindgen_futures::future_to_promise(async { Ok(read.await.map_err(JsError::from)?.into()) })
     }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use parquet::basic::Type as Physical;
 use parquet::bloom_filter::Sbbf;
 
-use super::io::Charge;
 use super::file::{ChunkId, ParquetFile, unsigned};
+use super::io::Charge;
 use super::order::Order;
 use super::schema::ValueKind;
 use super::spell::float;

@@ -9,10 +9,10 @@ use parquet::basic::CompressionCodec;
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData};
 
 use super::footer::{self, Extras, Footer, MAGIC};
-use super::profile::Survey;
-use super::pages::PageMaps;
-use super::schema::Schema;
 use super::io::{Budget, Input, Source};
+use super::pages::PageMaps;
+use super::profile::Survey;
+use super::schema::Schema;
 use super::views::Extent;
 use super::{Result, spell};
 use crate::model::{self, InspectError, Summary, units};

@@ -12,8 +12,8 @@ use parquet::file::metadata::{
 
 use super::file::ChunkId;
 use super::format::without_misfits;
-use super::schema::Schema;
 use super::io::{Input, Source};
+use super::schema::Schema;
 use super::thrift::{self, TType, Value};
 use super::{Result, guard, sniff};
 use crate::model::{InspectError, units};

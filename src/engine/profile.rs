@@ -3,8 +3,8 @@
 use parquet::basic::{Encoding, PageType, Type as Physical};
 
 use super::file::{ChunkId, ParquetFile, unsigned};
-use super::pages::{Header, PageKind, Walker, is_dictionary};
 use super::io::{Step, length};
+use super::pages::{Header, PageKind, Walker, is_dictionary};
 use super::{Result, Task};
 use crate::model::units;
 

@@ -90,7 +90,12 @@ impl Session {
     }
 
     /// Answers what is asked about a dataset, or about two files.
-    pub async fn answer_dataset(&self, request: Request, sources: Vec<Box<dyn Source>>, task: &dyn Task) -> Result<Reply> {
+    pub async fn answer_dataset(
+        &self,
+        request: Request,
+        sources: Vec<Box<dyn Source>>,
+        task: &dyn Task,
+    ) -> Result<Reply> {
         Ok(match request {
             Request::AddParts(paths) => dataset::add_parts(&self.dataset, paths, sources).await,
             Request::AddFailedPart(position, path, error) => {

@@ -171,13 +171,13 @@ impl InspectError {
         }
     }
 
-    /// If the budget stopped the operation: a budget with room for what stopped it.
+    /// The budget that would let the operation through, if the budget stopped it.
     ///
-    /// Something larger may follow. Allowing [`MAX_BUDGET`] covers that too, and costs no memory by itself.
+    /// That is at least [`MAX_BUDGET`], since a larger value may follow the one that was refused.
+    /// Allowing it costs no memory by itself.
     pub fn needed_budget(&self) -> Option<u64> {
         match self.cause() {
-            // A value that is refused as it grows has not shown its whole size.
-            Self::OverBudget { needed, .. } => Some(needed.saturating_mul(2).min(MAX_BUDGET).max(*needed)),
+            Self::OverBudget { needed, .. } => Some(MAX_BUDGET.max(*needed)),
             _ => None,
         }
     }

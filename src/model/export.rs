@@ -28,6 +28,28 @@ pub enum ExportFormat {
     Tsv(Formulas),
 }
 
+impl ExportFormat {
+    /// What the name of such a file ends with, after the dot.
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Self::Csv(_) => "csv",
+            Self::JsonLines => "jsonl",
+            Self::Json => "json",
+            Self::Tsv(_) => "tsv",
+        }
+    }
+
+    /// The MIME type.
+    pub fn media_type(self) -> &'static str {
+        match self {
+            Self::Csv(_) => "text/csv;charset=utf-8",
+            Self::JsonLines => "application/jsonl",
+            Self::Json => "application/json",
+            Self::Tsv(_) => "text/tab-separated-values;charset=utf-8",
+        }
+    }
+}
+
 /// Writes the [readable](Table::readable) columns of a table, or of several with the same columns.
 pub struct TableWriter {
     format: ExportFormat,

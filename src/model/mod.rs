@@ -16,8 +16,8 @@ pub mod units;
 mod view;
 
 pub use cells::{Cell, Cells, Kind};
-pub use escape::spell_bytes;
 pub use error::{ErrorKind, InspectError};
+pub use escape::spell_bytes;
 pub use export::{ExportFormat, Formulas, TableWriter};
 pub use filter::{Condition, Operator, split_list};
 pub use finding::{Finding, Severity};

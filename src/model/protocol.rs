@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Cells, ColumnOrigin, Condition, ExportFormat, FieldId, Finding, FooterNode, FooterPosition, InspectError, Part, Preview, PreviewRequest,
-    RowWindow, Summary, View,
+    Cells, ColumnOrigin, Condition, ExportFormat, FieldId, Finding, FooterNode, FooterPosition, InspectError, Part,
+    Preview, PreviewRequest, RowWindow, Summary, View,
 };
 
 /// A file on a server, read with Range requests.

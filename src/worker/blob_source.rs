@@ -6,6 +6,7 @@ use futures::future::{LocalBoxFuture, try_join_all};
 use js_sys::Array;
 use web_sys::Blob;
 
+use super::Activity;
 use super::blob_stream::BlobStream;
 use crate::engine::{Result, Source};
 use crate::model::InspectError;
@@ -19,17 +20,17 @@ const BULK_BYTES: u64 = 1 << 20;
 pub struct BlobSource {
     blob: gloo_file::Blob,
     size: u64,
-    on_read: fn(u64),
+    activity: Activity,
 }
 
 /// A range of the file, and the place for its bytes.
 type Piece<'a> = (&'a Range<u64>, &'a mut Bytes);
 
 impl BlobSource {
-    /// Calls `on_read` with the bytes of each finished read.
-    pub fn new(blob: Blob, on_read: fn(u64)) -> Self {
+    /// Reads `blob`, and tells the page as much as `activity` says.
+    pub fn new(blob: Blob, activity: Activity) -> Self {
         let blob = gloo_file::Blob::from(blob);
-        Self { size: blob.size(), blob, on_read }
+        Self { size: blob.size(), blob, activity }
     }
 
     /// Streams one Blob made of all the pieces.
@@ -45,9 +46,9 @@ impl BlobSource {
         };
         let mut stream = BlobStream::new(&joined);
         for (range, block) in pieces {
+            let taken = stream.take((range.end - range.start) as usize, self.activity).await;
             // Browsers fail a read when the file is no longer what was chosen, and do not say why.
-            *block = stream.take((range.end - range.start) as usize).await.ok_or(InspectError::FileChanged)?.into();
-            (self.on_read)(block.len() as u64);
+            *block = taken.ok_or(InspectError::FileChanged)?.into();
         }
         Ok(())
     }
@@ -75,5 +76,9 @@ impl Source for BlobSource {
             try_join_all(lanes.map(|(_, pieces)| self.read_lane(pieces))).await?;
             Ok(blocks)
         })
+    }
+
+    fn pulse(&self) -> LocalBoxFuture<'_, ()> {
+        Box::pin(self.activity.pulse())
     }
 }

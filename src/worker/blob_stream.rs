@@ -10,6 +10,8 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{Blob, ReadableStreamByobReader, ReadableStreamReadResult};
 
+use super::Activity;
+
 const BUFFER_BYTES: u32 = 256 << 10;
 
 thread_local! {
@@ -33,13 +35,14 @@ impl BlobStream {
     }
 
     /// The next `len` bytes, or `None` if the stream fails or ends first.
-    pub async fn take(&mut self, len: usize) -> Option<Vec<u8>> {
+    pub async fn take(&mut self, len: usize, activity: Activity) -> Option<Vec<u8>> {
         let mut bytes = Vec::with_capacity(len);
         loop {
             let (filled, available) = (bytes.len(), self.unread.length());
             let taken = (len - filled).min(available as usize);
             bytes.resize(filled + taken, 0);
             self.unread.subarray(0, taken as u32).copy_to(&mut bytes[filled..]);
+            activity.note_read(taken as u64);
             if bytes.len() == len {
                 self.unread = self.unread.subarray(taken as u32, available);
                 return Some(bytes);

@@ -1,6 +1,8 @@
 //! The gloo worker. The `bridge` feature has what the page needs to talk to it; `worker` adds the rest.
 
 #[cfg(feature = "worker")]
+mod activity;
+#[cfg(feature = "worker")]
 mod blob_source;
 #[cfg(feature = "worker")]
 mod blob_stream;
@@ -8,8 +10,10 @@ mod bridge;
 #[cfg(feature = "worker")]
 mod server;
 #[cfg(feature = "worker")]
-mod url_source;
+mod url;
 
+#[cfg(feature = "worker")]
+pub use activity::Activity;
 #[cfg(feature = "worker")]
 pub use blob_source::BlobSource;
 pub use bridge::{Bridge, Command, Envelope, Event, Handler, Notice, ObjectCodec};

@@ -11,10 +11,10 @@ use futures::future::{AbortHandle, LocalBoxFuture, Shared, abortable};
 use gloo_timers::future::TimeoutFuture;
 use gloo_worker::Registrable;
 use js_sys::{Array, Date, Uint8Array};
-use wasm_bindgen::JsCast;
-use web_sys::{Blob, DedicatedWorkerGlobalScope};
+use web_sys::Blob;
 
-use super::{BlobSource, Bridge, Command, Envelope, Event, Handler, Notice, ObjectCodec, url_source};
+use super::activity::{self, notify, notify_read};
+use super::{Activity, BlobSource, Bridge, Command, Envelope, Event, Handler, ObjectCodec, url};
 use crate::engine::{Result, Session, Source, Task, field_being_read};
 use crate::model::{InspectError, Origin, Progress, Reply, Request, VERSION};
 
@@ -22,11 +22,6 @@ use crate::model::{InspectError, Origin, Progress, Reply, Request, VERSION};
 const PULSE_MS: f64 = 40.0;
 /// Output is handed to the browser, which can keep it on disk, in pieces of this size.
 const OUTPUT_PIECE: usize = 4 << 20;
-
-thread_local! {
-    static BYTES_READ: Cell<u64> = const { Cell::new(0) };
-    static LAST_NOTICE: Cell<f64> = const { Cell::new(0.0) };
-}
 
 /// The requests that one worker binary answers.
 pub trait Job: 'static {
@@ -52,25 +47,6 @@ pub fn serve<J: Job>() {
     Bridge::<Server<J>>::registrar().encoding::<ObjectCodec>().register();
 }
 
-fn notify(notice: &str, text: Option<&str>, number: Option<f64>) {
-    let notice = Notice { notice: notice.to_owned(), text: text.map(str::to_owned), number };
-    let scope = js_sys::global().unchecked_into::<DedicatedWorkerGlobalScope>();
-    scope.post_message(&<ObjectCodec as gloo_worker::Codec>::encode(notice)).expect("a notice has only plain data");
-}
-
-fn notify_read() {
-    LAST_NOTICE.set(Date::now());
-    notify("read", None, Some(BYTES_READ.get() as f64));
-}
-
-/// A finished read is progress, as far as the watchdog is concerned.
-fn count_read(bytes: u64) {
-    BYTES_READ.set(BYTES_READ.get() + bytes);
-    if (Date::now() - LAST_NOTICE.get()).abs() > 2.0 * PULSE_MS {
-        notify_read();
-    }
-}
-
 struct Server<J> {
     session: Rc<Session>,
     jobs: Rc<RefCell<HashMap<u32, AbortHandle>>>,
@@ -87,6 +63,7 @@ impl<J> Default for Server<J> {
 
 impl<J: Job> Handler for Server<J> {
     fn receive(&mut self, envelope: Envelope, respond: Box<dyn Fn(Envelope)>) {
+        activity::note_turn();
         let (id, blobs) = (envelope.id, envelope.blobs());
         let Command::Run(request) = envelope.message().expect("the page and the worker are from different builds")
         else {
@@ -95,7 +72,7 @@ impl<J: Job> Handler for Server<J> {
         };
         let (opened, earlier) = if matches!(request, Request::Open { .. } | Request::Compare(..)) {
             self.jobs.take().values().for_each(AbortHandle::abort);
-            BYTES_READ.set(0);
+            activity::forget_reads();
             let (sender, receiver) = oneshot::channel();
             self.opening = Some(receiver.shared());
             (Some(sender), None)
@@ -152,11 +129,11 @@ impl Running {
         blobs: Vec<Blob>,
     ) -> Result<(Reply, Option<Blob>)> {
         let sources = match &request {
-            Request::Open { origin: Origin::Url(url), .. } => {
+            Request::Open { origin: Origin::Url(source), .. } => {
                 session.close();
-                vec![url_source::connect(url.clone(), count_read).await?]
+                vec![url::connect(source.clone()).await?]
             }
-            _ => blobs.into_iter().map(|blob| Box::new(BlobSource::new(blob, count_read)) as _).collect(),
+            _ => blobs.into_iter().map(|blob| Box::new(BlobSource::new(blob, Activity::Counted)) as _).collect(),
         };
         let reply = J::answer(session, request, sources, self).await?;
         if !matches!(reply, Reply::Written(_)) {
@@ -165,17 +142,18 @@ impl Running {
         self.flush()?;
         let output = Blob::new_with_blob_sequence(&self.pieces).map_err(no_room)?;
         // A browser that runs out of room says so only when the Blob is read.
-        let check = BlobSource::new(output.clone(), |_| ());
+        let check = BlobSource::new(output.clone(), Activity::Silent);
         let last_byte = check.size().saturating_sub(1)..check.size();
         check.read(&[last_byte]).await.map_err(no_room)?;
         Ok((reply, Some(output)))
     }
 
     fn flush(&self) -> Result<()> {
-        let piece = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(&self.unflushed.borrow()[..])))
-            .map_err(no_room)?;
+        let mut unflushed = self.unflushed.borrow_mut();
+        let piece =
+            Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(&unflushed[..]))).map_err(no_room)?;
         self.pieces.push(&piece);
-        self.unflushed.borrow_mut().clear();
+        unflushed.clear();
         Ok(())
     }
 }
@@ -183,16 +161,22 @@ impl Running {
 impl Task for Running {
     fn progress(&self, done: u64, total: u64) -> LocalBoxFuture<'_, ()> {
         Box::pin(async move {
-            if (Date::now() - self.last_pulse.get()).abs() >= PULSE_MS {
+            if activity::is_past(self.last_pulse.get(), PULSE_MS) {
                 (self.respond)(Envelope::new(self.id, &Event::Progress(Progress { done, total }), &[]));
                 TimeoutFuture::new(0).await;
                 self.last_pulse.set(Date::now());
+                activity::note_turn();
             }
         })
     }
 
     fn write(&self, bytes: &[u8]) -> Result<()> {
-        self.unflushed.borrow_mut().extend_from_slice(bytes);
-        if self.unflushed.borrow().len() >= OUTPUT_PIECE { self.flush() } else { Ok(()) }
+        for piece in bytes.chunks(OUTPUT_PIECE) {
+            if self.unflushed.borrow().len() + piece.len() > OUTPUT_PIECE {
+                self.flush()?;
+            }
+            self.unflushed.borrow_mut().extend_from_slice(piece);
+        }
+        Ok(())
     }
 }

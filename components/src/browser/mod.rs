@@ -24,10 +24,11 @@ pub async fn fetch(url: &str) -> Option<Blob> {
     Some(JsFuture::from(response.ok().then(|| response.blob())?.ok()?).await.ok()?.unchecked_into())
 }
 
-pub fn download(name: &str, content: impl Into<gloo_file::Blob>) {
+pub fn download(name: &str, media_type: &str, content: &Blob) {
     /// Some browsers read the Blob only after the user has chosen where to save it.
     const KEEP_MS: u32 = 60_000;
-    let url = ObjectUrl::from(content.into());
+    let typed = content.slice_with_f64_and_f64_and_content_type(0.0, content.size(), media_type);
+    let url = ObjectUrl::from(typed.unwrap_or_else(|_| content.clone()));
     let link: HtmlAnchorElement = document().create_element("a").expect("a is a valid tag").unchecked_into();
     link.set_href(&url);
     link.set_download(name);

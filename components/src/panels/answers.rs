@@ -39,7 +39,7 @@ file_panel! {
             job.remote.shut_down();
         };
         Effect::watch(move || inspector.cancellations.get(), move |_, _, _| cancel(), false);
-        let start = move || { if let Some(source) = inspector.source().get_untracked() { job.start(inspector.try_sizes(job, source)); } };
+        let start = move || job.start_repeatable(move || async move { inspector.try_sizes(job, inspector.source().get_untracked()?).await });
         let text = "How small could it be? This re-encodes samples from across the file under each encoding that fits, with Snappy and Zstandard, and measures them.";
         (introduction(text, "Run size trial", job, start), job_status(scope, job, "Trying encodings", cancel), job_result(scope, job)).into_any()
     }

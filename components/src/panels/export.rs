@@ -13,10 +13,10 @@ file_panel! {
 }
 
 /// Downloads what a request wrote, once all of it is there.
-async fn save(job: Job, request: Request, name: String) -> Option<Result<Reply, InspectError>> {
+async fn save(job: Job, request: Request, name: String, format: ExportFormat) -> Option<Result<Reply, InspectError>> {
     Some(job.ask(request, Vec::new()).await?.map(|(reply, blob)| {
         if let Some(blob) = blob {
-            browser::download(&name, blob);
+            browser::download(&name, format.media_type(), &blob);
         }
         reply
     }))
@@ -29,12 +29,8 @@ fn rows(scope: Scope, inspector: Inspector, summary: &Summary) -> AnyView {
         [field("Row group to export", 0), field("From row", 0), field("To row (included)", total.saturating_sub(1))];
     let refusal = |why: &str| Some(Err(InspectError::Invalid(why.to_owned())));
     let export = move |formulas| {
-        let (format, suffix) = if format.get_untracked() == 0 {
-            (ExportFormat::Csv(formulas), "csv")
-        } else {
-            (ExportFormat::JsonLines, "jsonl")
-        };
-        job.start(async move {
+        let format = if format.get_untracked() == 0 { ExportFormat::Csv(formulas) } else { ExportFormat::JsonLines };
+        job.start_repeatable(move || async move {
             let rows = match (
                 extent.get_untracked(),
                 group.get_untracked(),
@@ -51,9 +47,11 @@ fn rows(scope: Scope, inspector: Inspector, summary: &Summary) -> AnyView {
                 (2, _, Some(_)) => return refusal("the last row is before the first"),
                 _ => return refusal("correct the marked field first"),
             };
-            let name = scope
-                .download_name(&format!("rows {} to {}", rows.start, rows.end.min(total).saturating_sub(1)), suffix);
-            save(job, inspector.export_request(rows, format), name).await
+            let name = scope.download_name(
+                &format!("rows {} to {}", rows.start, rows.end.min(total).saturating_sub(1)),
+                format.suffix(),
+            );
+            save(job, inspector.export_request(rows, format), name, format).await
         });
     };
     let submit = move |event: SubmitEvent| {
@@ -102,11 +100,10 @@ fn rows(scope: Scope, inspector: Inspector, summary: &Summary) -> AnyView {
 fn report(scope: Scope, inspector: Inspector) -> AnyView {
     let (job, omits_values) = (Job::new(scope.remote), RwSignal::new(false));
     let download = move || {
-        job.start(save(
-            job,
-            inspector.report_request(omits_values.get_untracked()),
-            scope.download_name("report", "json"),
-        ))
+        job.start_repeatable(move || {
+            let request = inspector.report_request(omits_values.get_untracked());
+            save(job, request, scope.download_name("report", "json"), ExportFormat::Json)
+        })
     };
     view! {
         <h3>"Report"</h3>

@@ -94,15 +94,19 @@ fn form(scope: Scope, inspector: Inspector, columns: Testable) -> AnyView {
         };
         // The search goes on after the match on show, or from wherever the user has moved the preview since.
         let from = last_match.get_value().map_or(0, |found| shown + u64::from(found == shown));
-        finding.start(async move {
-            let reply = finding.reply(Request::FindRow(conditions, from), Vec::new()).await?;
-            if let Ok(Reply::Rows(rows)) = &reply {
-                last_match.set_value(rows.clone().next());
-                if let Some(row) = rows.clone().next() {
-                    inspector.show(Place::Rows(row));
+        let request = Request::FindRow(conditions, from);
+        finding.start_repeatable(move || {
+            let request = request.clone();
+            async move {
+                let reply = finding.reply(request, Vec::new()).await?;
+                if let Ok(Reply::Rows(rows)) = &reply {
+                    last_match.set_value(rows.clone().next());
+                    if let Some(row) = rows.clone().next() {
+                        inspector.show(Place::Rows(row));
+                    }
                 }
+                Some(reply)
             }
-            Some(reply)
         });
     };
     let found = move || match finding.state.get() {

@@ -48,7 +48,8 @@ pub enum PreviewState {
     Decoding,
     /// It was cancelled.
     Cancelled,
-    /// The rows. Single columns may still have failed.
+    /// The rows. Single columns may still have failed, or hold only the starts of large values;
+    /// [`Inspector::export`] gives those whole.
     Ready(Arc<Preview>),
     /// No column could be read.
     Failed(InspectError),
@@ -232,7 +233,7 @@ impl Inspector {
                     return Some(Err(error));
                 }
             };
-            let (request, blobs) = source.open_request(self.budget.get_untracked());
+            let (request, blobs) = source.open_request(self.first_budget());
             self.source.set(Some(source));
             let reply = self.opening.reply(request, blobs).await?;
             if let Ok(Reply::Summary(summary)) = &reply {
@@ -252,7 +253,7 @@ impl Inspector {
         self.place.set(None);
         self.crashed.set_value(Vec::new());
         self.remote.bytes_read.set(0);
-        self.budget.set(self.remote.options.with_value(|options| options.budget.min(MAX_BUDGET)));
+        self.budget.set(self.first_budget());
     }
 
     /// Removes the file and all results, and ends the worker.
@@ -361,12 +362,31 @@ impl Inspector {
         self.place.set(Some(place));
     }
 
-    /// Raises the budget, up to 2 GiB, for this file alone, and previews again.
+    /// Lets one value or page of this file take up to `bytes`, and at most 2 GiB, and previews again.
     pub fn allow_budget(self, bytes: u64) {
-        let budget = bytes.min(MAX_BUDGET).max(self.budget.get_untracked());
-        self.budget.set(budget);
-        wasm_bindgen_futures::spawn_local(async move { _ = self.ask(Request::Allow(budget)).await });
+        self.raise_budget(bytes);
         self.preview();
+    }
+
+    /// What the "Allow" button does. A preview that the budget has not stopped stays as it is.
+    pub(crate) fn allow_most(self) {
+        self.raise_budget(MAX_BUDGET);
+        let was_stopped = match self.preview_state().get_untracked() {
+            PreviewState::Ready(preview) => preview.failures().any(|failure| failure.needed_budget().is_some()),
+            _ => false,
+        };
+        if was_stopped {
+            self.preview();
+        }
+    }
+
+    fn raise_budget(self, bytes: u64) {
+        self.budget.update(|budget| *budget = bytes.min(MAX_BUDGET).max(*budget));
+        self.remote.allow(self.budget.get_untracked());
+    }
+
+    fn first_budget(self) -> u64 {
+        self.remote.options.with_value(|options| options.budget.min(MAX_BUDGET))
     }
 
     /// Opens the URL again after [`InspectError::WholeDownload`], this time with leave to download it all.
@@ -398,9 +418,12 @@ impl Inspector {
 
     /// Runs the size trial in the job's worker, which is ended afterwards.
     pub(crate) async fn try_sizes(self, job: Job, source: FileSource) -> Option<Result<Reply, InspectError>> {
-        let (request, blobs) = source.open_request(self.budget.get_untracked());
+        let (request, blobs) = source.open_request(self.first_budget());
         let result = match job.reply(request, blobs).await? {
-            Ok(_) => job.reply(Request::View(Query::SizeTrial), Vec::new()).await?,
+            Ok(_) => {
+                _ = job.reply(Request::Allow(self.budget.get_untracked()), Vec::new()).await?;
+                job.reply(Request::View(Query::SizeTrial), Vec::new()).await?
+            }
             failed => failed,
         };
         job.remote.shut_down();

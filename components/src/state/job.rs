@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use futures::FutureExt;
 use futures::future::{AbortHandle, LocalBoxFuture, abortable};
 use leptos::prelude::*;
@@ -24,7 +26,8 @@ pub struct Job {
     pub state: RwSignal<JobState>,
     pub progress: RwSignal<Progress>,
     run: StoredValue<Option<AbortHandle>>,
-    last_request: StoredValue<Option<Request>>,
+    /// Starts the last run again.
+    again: StoredValue<Option<Arc<dyn Fn() + Send + Sync>>>,
 }
 
 /// Counts a run for as long as it lives.
@@ -38,8 +41,8 @@ impl Drop for Counted {
 
 impl Job {
     pub fn new(remote: Remote) -> Self {
-        let (state, progress, run, last_request) = Default::default();
-        let job = Self { remote, state, progress, run, last_request };
+        let (state, progress, run, again) = Default::default();
+        let job = Self { remote, state, progress, run, again };
         on_cleanup(move || job.abort());
         job
     }
@@ -60,21 +63,32 @@ impl Job {
     }
 
     pub fn request_after(self, pause_ms: u32, request: Request) {
-        self.last_request.set_value(Some(request.clone()));
-        self.start(async move {
-            if pause_ms > 0 {
-                gloo_timers::future::TimeoutFuture::new(pause_ms).await;
+        self.start_repeatable(move || {
+            let request = request.clone();
+            async move {
+                if pause_ms > 0 {
+                    gloo_timers::future::TimeoutFuture::new(pause_ms).await;
+                }
+                self.reply(request, Vec::new()).await
             }
-            self.reply(request, Vec::new()).await
         });
     }
 
+    /// As [`Self::start`], for steps that "Try again" and "Allow" can run anew.
+    pub fn start_repeatable<Steps>(self, steps: impl Fn() -> Steps + Send + Sync + 'static)
+    where
+        Steps: Future<Output = Option<Result<Reply, InspectError>>> + 'static,
+    {
+        self.again.set_value(Some(Arc::new(move || self.start(steps()))));
+        self.repeat();
+    }
+
     pub fn can_repeat(self) -> bool {
-        self.last_request.with_value(Option::is_some)
+        self.again.with_value(Option::is_some)
     }
 
     pub fn repeat(self) {
-        self.last_request.get_value().into_iter().for_each(|request| self.request(request));
+        self.again.get_value().inspect(|again| again());
     }
 
     /// Runs any steps. They give `None` if they were cancelled.

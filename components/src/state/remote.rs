@@ -1,6 +1,7 @@
 use std::rc::Rc;
 
 use leptos::prelude::*;
+use parquet_inspector::model::Request;
 use send_wrapper::SendWrapper;
 
 use super::Options;
@@ -63,6 +64,14 @@ impl Remote {
     fn if_started(self, act: fn(&Rc<Client>)) {
         let client = self.client.try_with_value(|client| client.as_deref().cloned());
         client.flatten().inspect(act);
+    }
+
+    /// Lets one value or page of the worker's files take this many bytes, in all later requests.
+    pub fn allow(self, bytes: u64) {
+        let Some(client) = self.client() else { return };
+        wasm_bindgen_futures::spawn_local(
+            async move { _ = client.ask(Request::Allow(bytes), Vec::new(), |_| ()).await },
+        );
     }
 
     pub fn cancel_all(self) {

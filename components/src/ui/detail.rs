@@ -6,16 +6,51 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use gloo_file::{Blob, ObjectUrl};
 use leptos::html::Dialog;
 use leptos::prelude::*;
-use parquet_inspector::model::{Cell, Cells, Kind, Place, Query, spell_bytes, units};
+use parquet_inspector::model::{Cell, Cells, Kind, Place, Query, Reply, Request, Table, spell_bytes, units};
 use send_wrapper::SendWrapper;
 
 use super::grid::cell_look;
-use super::tree::value_tree;
-use super::{Scope, button, choice, note, query_view};
+use super::tree::{owned, value_tree};
+use super::{Scope, button, choice, fresh, job_status, note, query_view};
 use crate::browser;
+use crate::state::{Job, JobState};
 
 /// Longer values are cut on the page; copying gives all of them.
 const SHOWN_BYTES: usize = 48_000;
+
+/// A cell's whole value, or how to get it.
+pub enum CellValue {
+    Held(Arc<Cells>),
+    InFile(Request),
+}
+
+impl CellValue {
+    pub fn of(table: &Table, row: usize, column: usize) -> Self {
+        let column = &table.columns[column];
+        let cell = column.cells.get(row);
+        match column.origin.zip(table.first_row) {
+            Some((origin, first)) if cell.kind() == Kind::Start => {
+                Self::InFile(Request::Value(origin, first + row as u64))
+            }
+            _ => Self::Held(owned(cell)),
+        }
+    }
+
+    /// Copies it, and puts how that went in `outcome`.
+    pub fn copy(self, job: Job, outcome: RwSignal<&'static str>) {
+        match self {
+            Self::Held(cells) => browser::copy_and_tell(cells.get(0).text().into_owned(), outcome),
+            Self::InFile(request) => job.start(async move {
+                let reply = job.reply(request, Vec::new()).await?;
+                match &reply {
+                    Ok(Reply::Value(cells)) => outcome.try_set(browser::copy(&cells.get(0).text()).await),
+                    _ => outcome.try_set("The value could not be read."),
+                };
+                Some(reply.map(|_| Reply::Done))
+            }),
+        }
+    }
+}
 
 fn picture_type(value: Cell) -> Option<&'static str> {
     let signatures = [(&b"\x89PNG\r\n\x1a\n"[..], "image/png"), (b"\xff\xd8\xff", "image/jpeg")];
@@ -75,11 +110,26 @@ pub fn scalar(cells: Arc<Cells>) -> AnyView {
     .into_any()
 }
 
+fn whole_value(cells: Arc<Cells>) -> AnyView {
+    let value = cells.get(0);
+    match value.kind() {
+        _ if value.bytes().is_empty() => {
+            let (class, text) = cell_look(value, value.brief(2), true);
+            view! { <p><span class=class>{text}</span></p> }.into_any()
+        }
+        Kind::List | Kind::Object => {
+            let tree = value_tree(value);
+            view! { {tree} <div class="pqi-row">{copy_button(move || cells.get(0).json())}</div> }.into_any()
+        }
+        _ => scalar(cells),
+    }
+}
+
 /// A dialog with the value, and beside it the answer to `stored`.
 pub fn cell_dialog(
     scope: Scope,
     title: String,
-    cells: Arc<Cells>,
+    value: CellValue,
     stored: Option<Query>,
     on_close: Callback<()>,
 ) -> AnyView {
@@ -94,24 +144,23 @@ pub fn cell_dialog(
         close();
         scope.go.run(place);
     });
-    let value = cells.get(0);
-    let content = match value.kind() {
-        _ if value.bytes().is_empty() => {
-            let (class, text) = cell_look(value, value.brief(2), true);
-            view! { <p><span class=class>{text}</span></p> }.into_any()
-        }
-        Kind::List | Kind::Object => {
-            let (tree, cells) = (value_tree(value), cells.clone());
-            view! { {tree} <div class="pqi-row">{copy_button(move || cells.get(0).json())}</div> }.into_any()
-        }
-        _ => scalar(cells.clone()),
-    };
+    let job = Job::new(scope.remote);
+    match value {
+        CellValue::Held(cells) => job.set(JobState::Done(Reply::Value(cells))),
+        CellValue::InFile(request) => job.request(request),
+    }
+    // The second question comes after the first, and so finds the page open at this value.
+    let content = fresh(move || {
+        let JobState::Done(Reply::Value(cells)) = job.state.get() else { return None };
+        let as_stored = |query| view! { <h3>"As stored"</h3> {query_view(Scope { go, ..scope }, query)} };
+        Some(untrack(|| (whole_value(cells), stored.clone().map(as_stored)).into_any()))
+    });
     view! {
         <dialog class="pqi-dialog" aria-label="Cell detail" node_ref=dialog on:close=move |_| on_close.run(())>
             <div class="pqi-stack">
                 <div class="pqi-row"><h2>{title}</h2> {button("Close", "pqi-button pqi-end", close)}</div>
+                {job_status(scope, job, "Reading the whole value", move || job.cancel())}
                 {content}
-                {stored.map(|query| view! { <h3>"As stored"</h3> {query_view(Scope { go, ..scope }, query)} })}
             </div>
         </dialog>
     }

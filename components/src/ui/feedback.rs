@@ -15,24 +15,29 @@ pub fn alert(scope: Scope, error: &InspectError, retry: Option<Job>) -> AnyView 
     if matches!(error, InspectError::Invalid(_)) {
         return view! { <p class="pqi-fault" role="alert">{error.sentence()}</p> }.into_any();
     }
-    let remedy = scope.inspector.and_then(|inspector| match error.cause() {
-        &InspectError::OverBudget { needed, .. } if needed <= MAX_BUDGET => {
-            Some(button(format!("Allow {} for this file", units::bytes(needed)), "pqi-button", move || {
-                inspector.allow_budget(needed);
-                retry.into_iter().for_each(Job::repeat);
-            }))
+    let allow = move || {
+        match scope.inspector {
+            Some(inspector) => inspector.allow_most(),
+            None => scope.remote.allow(MAX_BUDGET),
         }
-        InspectError::WholeDownload(_) => {
+        retry.into_iter().for_each(Job::repeat);
+    };
+    let remedy = match (error.cause(), scope.inspector) {
+        (&InspectError::OverBudget { needed, .. }, inspector) if needed <= MAX_BUDGET => {
+            let files = if inspector.is_some() { "this file" } else { "these files" };
+            Some(button(format!("Allow up to {} for {files}", units::bytes(MAX_BUDGET)), "pqi-button", allow))
+        }
+        (InspectError::WholeDownload(_), Some(inspector)) => {
             Some(button("Download the whole file", "pqi-button", move || inspector.allow_whole_download()))
         }
         _ => None,
-    });
+    };
     let is_refusal = matches!(
         error.cause(),
         InspectError::Unsupported(_) | InspectError::OverLimit { .. } | InspectError::OverBudget { .. }
     );
     let budget = if error.needed_budget().is_some() {
-        " The budget bounds decoded data; it is no cap on browser memory."
+        " Allowing more takes only what one such value or page needs; the budget is no cap on browser memory."
     } else {
         ""
     };

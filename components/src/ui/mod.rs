@@ -9,6 +9,7 @@ mod frame;
 mod grid;
 mod strips;
 mod table;
+mod table_export;
 mod tabs;
 mod tree;
 
@@ -17,7 +18,8 @@ pub use controls::{button, choice, count_field, file_button, text_field, window_
 pub use feedback::{alert, job_status, note};
 pub use frame::{Scope, frame, fresh, region};
 pub use grid::GridMemory;
-pub use table::{data_table, guard_notice, table_exports};
+pub use table::data_table;
+pub use table_export::{guard_notice, table_exports};
 pub use tabs::tabs;
 pub use tree::disclosure;
 

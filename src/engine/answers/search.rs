@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::predicate::Predicate;
 use super::skipping::GROUPS_AT_ONCE;
 use crate::engine::file::ParquetFile;
-use crate::engine::scan::ColumnReader;
 use crate::engine::io::length;
+use crate::engine::scan::ColumnReader;
 use crate::engine::{Result, Task};
 use crate::model::Condition;
 

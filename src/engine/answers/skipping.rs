@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::predicate::{Predicate, Reason};
 use crate::engine::file::{ChunkId, ParquetFile};
-use crate::engine::pages::PageEntry;
 use crate::engine::io::length;
+use crate::engine::pages::PageEntry;
 use crate::engine::statistics::Bounds;
 use crate::engine::views::{Arrangement, Ranged, strips};
 use crate::engine::{Result, Task};

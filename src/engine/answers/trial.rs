@@ -9,13 +9,13 @@ use super::feature_words::in_words;
 use super::features::{codec_feature, page_feature};
 use super::readers::{Verdict, measured, reader_name, readers};
 use super::trial_encoder::{CODECS, Sample, Sizes};
-use crate::engine::file::{ChunkId, ParquetFile};
-use crate::engine::profile::{PageStyle, join, spread};
 use crate::engine::decode::{Batch, Dictionary, Values};
+use crate::engine::file::{ChunkId, ParquetFile};
+use crate::engine::io::{READ_AHEAD, length};
 use crate::engine::pages::Chunk;
+use crate::engine::profile::{PageStyle, join, spread};
 use crate::engine::scan::ColumnReader;
 use crate::engine::schema::{Annotation, ValueKind};
-use crate::engine::io::{READ_AHEAD, length};
 use crate::engine::spell::integer;
 use crate::engine::{Result, Task};
 use crate::model::Format::{Plain, Share, Size};
@@ -189,8 +189,11 @@ impl ParquetFile {
             }
             let is_complete =
                 self.page_counts(id).is_some_and(|pages| pages.uses_dictionary() && !pages.abandons_dictionary());
-            let known_distinct =
-                if is_complete { Dictionary::header(&Chunk::alone(self, id)).await?.map(|header| header.values.into()) } else { None };
+            let known_distinct = if is_complete {
+                Dictionary::header(&Chunk::alone(self, id)).await?.map(|header| header.values.into())
+            } else {
+                None
+            };
             let sample = Sample {
                 leaf,
                 kind: &kind,

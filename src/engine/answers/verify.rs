@@ -3,9 +3,9 @@
 use std::cmp::Ordering;
 
 use crate::engine::file::{ChunkId, ParquetFile, unsigned};
+use crate::engine::io::length;
 use crate::engine::pages::{Header, PageEntry, PageKind};
 use crate::engine::scan::{Scanner, Tally};
-use crate::engine::io::length;
 use crate::engine::spell::Spelled;
 use crate::engine::statistics::Bounds;
 use crate::engine::{Result, Task};

@@ -70,7 +70,12 @@ fn differing(files: &[ParquetFile; 2], shapes: [&Shape; 2], [a, b]: [&Cells; 2])
 }
 
 /// As [`differing`], for values too large to hold together: they are read again, a few at a time.
-async fn differing_whole(files: &[ParquetFile; 2], fields: [FieldId; 2], shapes: [&Shape; 2], rows: Range<u64>) -> Result<Vec<u32>> {
+async fn differing_whole(
+    files: &[ParquetFile; 2],
+    fields: [FieldId; 2],
+    shapes: [&Shape; 2],
+    rows: Range<u64>,
+) -> Result<Vec<u32>> {
     let mut reader = RowReader::new(files.iter().zip(fields), rows)?;
     let (mut marked, mut done) = (Vec::new(), 0);
     while let Some(table) = reader.next().await? {

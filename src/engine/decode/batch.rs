@@ -16,7 +16,13 @@ pub struct Batch {
 
 impl Batch {
     pub fn new(kind: &ValueKind, account: &Account) -> Self {
-        Self { repetitions: Vec::new(), definitions: Vec::new(), values: Values::new(kind), levels: 0, charge: account.open() }
+        Self {
+            repetitions: Vec::new(),
+            definitions: Vec::new(),
+            values: Values::new(kind),
+            levels: 0,
+            charge: account.open(),
+        }
     }
 
     /// Each definition level, with its value if it is `present`.

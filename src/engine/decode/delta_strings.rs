@@ -98,7 +98,13 @@ impl DeltaStrings {
     }
 
     /// Reads up to `count` values, and gives how many the sink had room for.
-    pub async fn read(&mut self, body: &mut Body, chunk: &Chunk<'_>, count: usize, sink: &mut Sink<'_>) -> Result<usize> {
+    pub async fn read(
+        &mut self,
+        body: &mut Body,
+        chunk: &Chunk<'_>,
+        count: usize,
+        sink: &mut Sink<'_>,
+    ) -> Result<usize> {
         ensure_present(count <= self.lengths.len() - self.next)?;
         let width = chunk.leaf().kind.width();
         for done in 0..count {

@@ -86,7 +86,8 @@ impl Dictionary {
         let (mut entries, mut charge) = (Values::new(kind), chunk.account().open());
         if kind.physical == Physical::BOOLEAN {
             let (bits, count): (Bytes, _) = (body.take_rest(chunk).await?, header.values as usize);
-            Library::new(kind, Encoding::PLAIN, bits, count)?.read(count, &mut Sink::unlimited(&mut entries, &mut charge))?;
+            Library::new(kind, Encoding::PLAIN, bits, count)?
+                .read(count, &mut Sink::unlimited(&mut entries, &mut charge))?;
             return Ok(Self { header, page: None, entries, picked: None, charge });
         }
         let is_small = body.len() <= chunk.budget().size() / SMALL_SHARE;

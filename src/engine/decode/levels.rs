@@ -55,7 +55,9 @@ impl Sequence {
                 let len = (u64::from(count) * u64::from(Self::width(max))).div_ceil(8);
                 (len, Runs::packed(Self::width(max), count as usize))
             }
-            other => return Err(InspectError::undecodable("the page", format!("{other} is not an encoding of levels"))),
+            other => {
+                return Err(InspectError::undecodable("the page", format!("{other} is not an encoding of levels")));
+            }
         };
         let data = body.take(chunk, len).await?.ok_or_else(too_long)?;
         Ok(Some(Self { name, max: max as u32, runs, data, read: 0 }))
@@ -164,7 +166,12 @@ impl Levels {
                     Sequence::hybrid("definition", leaf.max_definition, levels),
                 )
             }
-            _ => return Err(InspectError::Inconsistent(format!("a data page was expected, not {}", header.type_label()))),
+            _ => {
+                return Err(InspectError::Inconsistent(format!(
+                    "a data page was expected, not {}",
+                    header.type_label()
+                )));
+            }
         };
         Ok(Self { repetitions, definitions, left: count as usize, rows: 0, values: 0 })
     }

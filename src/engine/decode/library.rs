@@ -82,7 +82,9 @@ impl Library {
         let job = Job { count, step: (STEP_BYTES / self.width().max(8)).max(1), output };
         self.next += count;
         match &mut self.reader {
-            ColumnReader::Int64ColumnReader(reader) if self.kind.physical == Physical::INT32 => job.run(reader, store_narrowed),
+            ColumnReader::Int64ColumnReader(reader) if self.kind.physical == Physical::INT32 => {
+                job.run(reader, store_narrowed)
+            }
             ColumnReader::Int64ColumnReader(reader) => job.run(reader, store_all),
             ColumnReader::Int32ColumnReader(reader) => job.run(reader, store_all),
             ColumnReader::FloatColumnReader(reader) => job.run(reader, store_all),
@@ -90,7 +92,10 @@ impl Library {
             ColumnReader::BoolColumnReader(reader) => job.run(reader, store_each),
             ColumnReader::FixedLenByteArrayColumnReader(reader) => job.run(reader, store_each),
             ColumnReader::Int96ColumnReader(_) | ColumnReader::ByteArrayColumnReader(_) => {
-                Err(InspectError::undecodable(PART, format!("{} is not an encoding of {}", self.encoding, self.kind.physical)))
+                Err(InspectError::undecodable(
+                    PART,
+                    format!("{} is not an encoding of {}", self.encoding, self.kind.physical),
+                ))
             }
         }
     }

@@ -53,7 +53,15 @@ impl DataPage {
         let mut body = chunk.open(&header, share).await?;
         let first_level = Levels::open(chunk, &header, &mut body).await?;
         let next_level = first_level.clone();
-        Ok(Self { header, values_start: body.position(), body, first_level, next_level, row_count: None, decoder: None })
+        Ok(Self {
+            header,
+            values_start: body.position(),
+            body,
+            first_level,
+            next_level,
+            row_count: None,
+            decoder: None,
+        })
     }
 
     /// Gives it to the cache.
@@ -73,7 +81,8 @@ impl DataPage {
         let here = entry.rows.start + self.next_level.rows();
         let (known_row, known_position) =
             if rows.start >= here { (here, self.body.position()) } else { (entry.rows.start, self.values_start) };
-        let position = |row| known_position + (values * (entry.share_before(row) - entry.share_before(known_row))) as u64;
+        let position =
+            |row| known_position + (values * (entry.share_before(row) - entry.share_before(known_row))) as u64;
         self.body.reads_for(position(rows.start)..position(rows.end))
     }
 
@@ -105,7 +114,9 @@ impl DataPage {
         let may_continue = entry.continues && entry.rows.start > 0;
         // A claimed count is checked to the page's end, since a wrong one shifts every row.
         let must_count = entry.is_claimed || rows.end >= entry.rows.end;
-        if (self.begins_inside_row()? && !may_continue) || (must_count && self.count_rows()?.rows != length(&entry.rows)) {
+        if (self.begins_inside_row()? && !may_continue)
+            || (must_count && self.count_rows()?.rows != length(&entry.rows))
+        {
             return Err(miscounted());
         }
         Ok(())
@@ -163,7 +174,13 @@ impl DataPage {
     }
 
     /// Reads up to `count` of the present values from `first` on, and gives how many the sink had room for.
-    pub async fn read_values(&mut self, chunk: &Chunk<'_>, first: usize, count: usize, sink: &mut Sink<'_>) -> Result<usize> {
+    pub async fn read_values(
+        &mut self,
+        chunk: &Chunk<'_>,
+        first: usize,
+        count: usize,
+        sink: &mut Sink<'_>,
+    ) -> Result<usize> {
         // Some writers mark values of the null type as present, and store none.
         if count == 0 || chunk.leaf().kind.annotation == Annotation::Null {
             return Ok(count);

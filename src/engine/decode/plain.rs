@@ -27,13 +27,21 @@ impl Plain {
     /// Moves to the value at `index`.
     pub async fn seek(&mut self, body: &mut Body, chunk: &Chunk<'_>, index: usize) -> Result<()> {
         match self {
-            Self::Fixed { start, width } => ensure_present(body.seek(chunk, *start + index as u64 * *width as u64).await?),
+            Self::Fixed { start, width } => {
+                ensure_present(body.seek(chunk, *start + index as u64 * *width as u64).await?)
+            }
             Self::Strings(strings) => strings.seek(body, chunk, index).await,
         }
     }
 
     /// Reads up to `count` values, and gives how many the sink had room for.
-    pub async fn read(&mut self, body: &mut Body, chunk: &Chunk<'_>, count: usize, sink: &mut Sink<'_>) -> Result<usize> {
+    pub async fn read(
+        &mut self,
+        body: &mut Body,
+        chunk: &Chunk<'_>,
+        count: usize,
+        sink: &mut Sink<'_>,
+    ) -> Result<usize> {
         match self {
             Self::Fixed { width, .. } => {
                 let width = *width as u64;

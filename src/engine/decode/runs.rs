@@ -74,7 +74,14 @@ pub fn varint(input: &mut &[u8]) -> Option<u64> {
 impl Runs {
     /// For values of `width` bits, up to [`MAX_WIDTH`].
     pub fn new(width: u8) -> Self {
-        Self { width: width.into(), repeated: 0, repeats_left: 0, groups_left: 0, unpacked: [0; UNPACKED], unread: 0..0 }
+        Self {
+            width: width.into(),
+            repeated: 0,
+            repeats_left: 0,
+            groups_left: 0,
+            unpacked: [0; UNPACKED],
+            unread: 0..0,
+        }
     }
 
     /// For the deprecated BIT_PACKED encoding, which is one packed run without a header.
@@ -183,7 +190,8 @@ mod tests {
             bytes.push((len << 1) as u8 | u8::from(is_packed));
             if is_packed {
                 let packed: Vec<_> = (0..len * 8).map(|_| value()).collect();
-                let bits: Vec<_> = packed.iter().flat_map(|value| (0..width).map(move |bit| value >> bit & 1)).collect();
+                let bits: Vec<_> =
+                    packed.iter().flat_map(|value| (0..width).map(move |bit| value >> bit & 1)).collect();
                 bytes.extend(bits.chunks(8).map(|bits| bits.iter().rev().fold(0, |byte, bit| byte << 1 | *bit as u8)));
                 values.extend(packed);
             } else {

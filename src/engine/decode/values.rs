@@ -156,7 +156,11 @@ impl<'a> Sink<'a> {
             (Values::Fixed { width: width @ (4 | 8), data: entries, .. }, Values::Fixed { len, data, .. }) => {
                 let indices = &indices[..(room / *width as u64).min(indices.len() as u64) as usize];
                 self.charge.add(indices.len() as u64 * *width as u64)?;
-                if *width == 4 { gather_fixed::<4>(entries, indices, data) } else { gather_fixed::<8>(entries, indices, data) }
+                if *width == 4 {
+                    gather_fixed::<4>(entries, indices, data)
+                } else {
+                    gather_fixed::<8>(entries, indices, data)
+                }
                 *len += indices.len();
                 Ok(indices.len())
             }

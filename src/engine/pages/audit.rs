@@ -13,7 +13,10 @@ pub enum Audit {
     /// It has come as far as this walker.
     Open(Walker),
     Passed,
-    Failed { error: InspectError, is_short: bool },
+    Failed {
+        error: InspectError,
+        is_short: bool,
+    },
     /// A header cannot be read, so the counts cannot be added up.
     Impossible,
 }
@@ -57,7 +60,10 @@ impl Audit {
             Self::Passed
         } else {
             let found = units::counted(walker.levels, "value");
-            let text = format!("the page headers count {found}, but the footer counts {}", units::count(walker.promised_levels));
+            let text = format!(
+                "the page headers count {found}, but the footer counts {}",
+                units::count(walker.promised_levels)
+            );
             Self::Failed { error: InspectError::Inconsistent(text).at(|| file.place(walker.id, None)), is_short }
         };
         None

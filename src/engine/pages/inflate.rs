@@ -22,11 +22,17 @@ pub enum Inflater {
     Zstd(Box<FrameDecoder>),
     /// `None` between two members.
     Gzip(Option<Decompress>),
-    Brotli { state: Option<Box<Brotli>>, has_ended: bool },
+    Brotli {
+        state: Option<Box<Brotli>>,
+        has_ended: bool,
+    },
 }
 
 pub enum Outcome {
-    Moved { read: usize, written: usize },
+    Moved {
+        read: usize,
+        written: usize,
+    },
     /// It needs more input than it was given.
     Starved,
     /// This data can be decompressed only all at once, if at all.
@@ -121,7 +127,8 @@ impl Inflater {
                 if state.is_none() {
                     check_brotli_window(input)?;
                 }
-                let new = || Brotli::new_strict(StandardAlloc::default(), StandardAlloc::default(), StandardAlloc::default());
+                let new =
+                    || Brotli::new_strict(StandardAlloc::default(), StandardAlloc::default(), StandardAlloc::default());
                 inflate_brotli(state.get_or_insert_with(|| Box::new(new())), has_ended, input, output)?
             }
         })
@@ -139,10 +146,23 @@ fn inflate_gzip(member: &mut Option<Decompress>, input: &[u8], output: &mut [u8]
     Ok(outcome)
 }
 
-fn inflate_brotli(state: &mut Brotli, has_ended: &mut bool, input: &[u8], output: &mut [u8]) -> Result<Outcome, String> {
+fn inflate_brotli(
+    state: &mut Brotli,
+    has_ended: &mut bool,
+    input: &[u8],
+    output: &mut [u8],
+) -> Result<Outcome, String> {
     let (mut read, mut written) = (0, 0);
-    let result =
-        BrotliDecompressStream(&mut input.len(), &mut read, input, &mut output.len(), &mut written, output, &mut 0, state);
+    let result = BrotliDecompressStream(
+        &mut input.len(),
+        &mut read,
+        input,
+        &mut output.len(),
+        &mut written,
+        output,
+        &mut 0,
+        state,
+    );
     match result {
         BrotliResult::ResultFailure => return Err("the stream is invalid".to_owned()),
         BrotliResult::ResultSuccess => *has_ended = true,

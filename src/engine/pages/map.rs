@@ -269,7 +269,13 @@ impl PageMap {
         let State::Walking(walker) = &mut self.state else { return };
         if header.is_data() {
             let index = walker.data_pages;
-            self.pages.push(PageEntry { index, bytes: header.range(), rows: known..known + rows, continues, is_claimed: false });
+            self.pages.push(PageEntry {
+                index,
+                bytes: header.range(),
+                rows: known..known + rows,
+                continues,
+                is_claimed: false,
+            });
         }
         walker.pass(header);
         self.audit.catch_up(walker);
@@ -287,7 +293,8 @@ impl PageMap {
                 return Err(error.clone());
             }
             let found = units::counted(self.rows(), "row");
-            let text = format!("the pages hold {found}, but the row group claims {}", units::count(file.rows_in(id.group)));
+            let text =
+                format!("the pages hold {found}, but the row group claims {}", units::count(file.rows_in(id.group)));
             return Err(InspectError::Inconsistent(text).at(|| file.place(id, None)));
         }
         let first = self.pages.partition_point(|page| page.rows.end <= rows.start);

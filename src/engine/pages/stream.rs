@@ -135,7 +135,9 @@ impl Stream {
             match self.inflate(input, goal, &mut buffer[start..]).await? {
                 Outcome::Moved { written: 0, .. } => {}
                 Outcome::Moved { written, .. } => break written,
-                Outcome::Starved => return Err(self.packed.damage(codec::wrong_length(self.position(), self.packed.len))),
+                Outcome::Starved => {
+                    return Err(self.packed.damage(codec::wrong_length(self.position(), self.packed.len)));
+                }
                 Outcome::NeedsWhole => return Ok(false),
             }
         };
@@ -165,7 +167,9 @@ impl Stream {
             }
             match self.inflate(input, self.packed.len, &mut [0]).await? {
                 Outcome::Moved { written: 0, .. } => {}
-                Outcome::Moved { .. } => return Err(self.packed.damage("it is longer than the header declares".to_owned())),
+                Outcome::Moved { .. } => {
+                    return Err(self.packed.damage("it is longer than the header declares".to_owned()));
+                }
                 Outcome::Starved if self.inflater.is_at_rest() => break,
                 Outcome::Starved => return Err(self.packed.damage("it ends too soon".to_owned())),
                 Outcome::NeedsWhole => return Ok(false),
@@ -180,10 +184,11 @@ impl Stream {
         loop {
             let stored = self.input_of_at_least(input, least, goal).await?;
             let is_last = self.next.stored + stored.len() as u64 == self.packed.stored.end;
-            let outcome = guard("", || self.inflater.inflate(&stored, is_last, output)).map_err(|error| match error {
-                InspectError::Undecodable { detail, .. } => self.packed.damage(detail),
-                crash => crash,
-            })?;
+            let outcome =
+                guard("", || self.inflater.inflate(&stored, is_last, output)).map_err(|error| match error {
+                    InspectError::Undecodable { detail, .. } => self.packed.damage(detail),
+                    crash => crash,
+                })?;
             match outcome {
                 Outcome::Starved if !is_last => least = stored.len() + PIECE,
                 Outcome::Moved { read, written } => {

@@ -93,7 +93,8 @@ impl ParquetFile {
     }
 
     fn describe(&self, document: &mut Object, rows: &Table, status: &str, omit_values: bool) {
-        let included: HashSet<_> = rows.columns.iter().filter(|column| column.failure.is_none()).map(|column| &column.name).collect();
+        let included: HashSet<_> =
+            rows.columns.iter().filter(|column| column.failure.is_none()).map(|column| &column.name).collect();
         let mut columns = self.schema.fields.iter().filter(|field| field.route.is_empty());
         let holds_all_columns = columns.all(|field| included.contains(&field.name));
         let completeness = match rows.rows as u64 {

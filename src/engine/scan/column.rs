@@ -39,7 +39,8 @@ impl<'a> ColumnReader<'a> {
         let chunks = |leaf| groups.iter().map(move |(group, rows)| (ChunkId { group: *group, leaf }, rows.clone()));
         let wanted: Vec<_> = readers.iter().flat_map(|reader| chunks(reader.leaf)).collect();
         let located = file.locate(&wanted).await?;
-        let mut slices = wanted.into_iter().zip(located).map(|((id, rows), pages)| Ok(Slice { id, rows, pages: pages? }));
+        let mut slices =
+            wanted.into_iter().zip(located).map(|((id, rows), pages)| Ok(Slice { id, rows, pages: pages? }));
         for reader in readers {
             let own: Vec<_> = slices.by_ref().take(groups.len()).collect();
             reader.slices = own.into_iter().collect();

@@ -79,7 +79,11 @@ impl<'a> FieldReader<'a> {
                 // The last batch goes before the next comes.
                 let kind = &self.file.schema.leaves[field.leaves.start + index].kind;
                 let nothing = Unread::new(Batch::new(kind, &self.file.budget.account()), 0);
-                if let Some(unread) = self.unread.get_mut(index) { *unread = nothing } else { self.unread.push(nothing) }
+                if let Some(unread) = self.unread.get_mut(index) {
+                    *unread = nothing
+                } else {
+                    self.unread.push(nothing)
+                }
                 self.file.input().pulse().await;
                 if let Some((batch, rows)) = column.next(room(column)).await? {
                     self.unread[index] = Unread::new(batch, rows);

@@ -43,7 +43,8 @@ impl<'a> RowReader<'a> {
         if self.rows.is_empty() || self.fields.is_empty() {
             return Ok(None);
         }
-        let ready = if self.planned == 0 { self.plan().await? } else { self.refill(0..self.fields.len(), &mut 0).await? };
+        let ready =
+            if self.planned == 0 { self.plan().await? } else { self.refill(0..self.fields.len(), &mut 0).await? };
         let rows = ready.min(self.batch_rows.div_ceil(STEPS_IN_BATCH));
         for (field, column) in self.fields.iter_mut().zip(&mut self.table.columns) {
             column.cells.clear();

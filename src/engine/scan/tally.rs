@@ -116,7 +116,13 @@ impl Tally {
     }
 
     /// `uses` says how often the page has each of `entries`.
-    fn count_entries(&mut self, kind: &ValueKind, bloom: Option<&Bloom>, entries: &Values, uses: impl Iterator<Item = u32>) {
+    fn count_entries(
+        &mut self,
+        kind: &ValueKind,
+        bloom: Option<&Bloom>,
+        entries: &Values,
+        uses: impl Iterator<Item = u32>,
+    ) {
         if bloom.is_none() && self.widen_by_numbers(kind, entries) == Some(0) {
             return;
         }
@@ -157,7 +163,8 @@ impl<'a> Scanner<'a> {
                 dictionary.keep(chunk);
             }
             _ => {
-                let advance = async |share: f64| progress(header.offset + (length(&header.body) as f64 * share) as u64).await;
+                let advance =
+                    async |share: f64| progress(header.offset + (length(&header.body) as f64 * share) as u64).await;
                 return self.tally_data(header, &advance).await.map(Some);
             }
         }
@@ -178,10 +185,19 @@ impl<'a> Scanner<'a> {
         page.check_rest(&self.chunk).await.map(|()| tally)
     }
 
-    async fn tally_values(&self, page: &mut DataPage, present: usize, tally: &mut Tally, progress: &impl AsyncFn(f64)) -> Result<()> {
+    async fn tally_values(
+        &self,
+        page: &mut DataPage,
+        present: usize,
+        tally: &mut Tally,
+        progress: &impl AsyncFn(f64),
+    ) -> Result<()> {
         let mut done = 0;
         while done < present {
-            let values = Values::read_some(&self.chunk, present - done, async |most, sink| page.read_values(&self.chunk, done, most, sink).await).await?;
+            let values = Values::read_some(&self.chunk, present - done, async |most, sink| {
+                page.read_values(&self.chunk, done, most, sink).await
+            })
+            .await?;
             tally.count_values(&self.chunk.leaf().kind, self.bloom.as_ref(), &values);
             done += values.len();
             progress(done as f64 / present as f64).await;
@@ -190,7 +206,13 @@ impl<'a> Scanner<'a> {
     }
 
     /// Counts the uses of each entry, so that each is looked at once.
-    async fn tally_entries(&self, page: &mut DataPage, present: usize, tally: &mut Tally, progress: &impl AsyncFn(f64)) -> Result<()> {
+    async fn tally_entries(
+        &self,
+        page: &mut DataPage,
+        present: usize,
+        tally: &mut Tally,
+        progress: &impl AsyncFn(f64),
+    ) -> Result<()> {
         let chunk = &self.chunk;
         let mut dictionary = Dictionary::open(chunk, usize::MAX).await?;
         let _held = chunk.account().charge(2 * dictionary.len() as u64 * size_of::<u32>() as u64)?;
@@ -204,7 +226,9 @@ impl<'a> Scanner<'a> {
         let mut rest = &used[..];
         while !rest.is_empty() {
             let most = rest.len().min(STEP_INDICES);
-            let entries = Values::read_some(chunk, most, async |most, sink| dictionary.expand(chunk, &rest[..most], sink).await).await?;
+            let entries =
+                Values::read_some(chunk, most, async |most, sink| dictionary.expand(chunk, &rest[..most], sink).await)
+                    .await?;
             let times = rest.iter().map(|index| uses[*index as usize]);
             tally.count_entries(&chunk.leaf().kind, self.bloom.as_ref(), &entries, times);
             rest = &rest[entries.len()..];

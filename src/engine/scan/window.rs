@@ -21,7 +21,10 @@ pub fn check_held(file: &ParquetFile, bytes: u64, what: &str) -> Result<()> {
     if bytes <= limit {
         return Ok(());
     }
-    Err(InspectError::OverLimit { found: format!("{what} takes more than {}", units::bytes(bytes)), limit: units::bytes(limit) })
+    Err(InspectError::OverLimit {
+        found: format!("{what} takes more than {}", units::bytes(bytes)),
+        limit: units::bytes(limit),
+    })
 }
 
 impl ParquetFile {
@@ -30,7 +33,10 @@ impl ParquetFile {
         let (first, total) = (request.window.first(), self.rows());
         if first >= total && first > 0 {
             let rows = units::counted(total, "row");
-            return Err(InspectError::Invalid(format!("row {} is beyond the file, which has {rows}", units::count(first))));
+            return Err(InspectError::Invalid(format!(
+                "row {} is beyond the file, which has {rows}",
+                units::count(first)
+            )));
         }
         self.read_window(&request.fields, first..total.min(first + request.window.rows()), &request.crashed).await
     }

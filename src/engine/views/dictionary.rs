@@ -30,7 +30,9 @@ impl ParquetFile {
         let table = list_entries(&chunk, lists_starts, task).await?;
         if lists_starts {
             let size = units::bytes(header.uncompressed.into());
-            view.text(format!("The entries take {size}, so only their starts are listed. The preview has whole values."));
+            view.text(format!(
+                "The entries take {size}, so only their starts are listed. The preview has whole values."
+            ));
         }
         if table.rows < header.values as usize {
             let listed = units::count(table.rows as u64);

@@ -3,8 +3,8 @@
 use parquet::basic::Encoding;
 
 use crate::engine::Result;
-use crate::engine::file::{ChunkId, ParquetFile};
 use crate::engine::decode::{DataPage, Values, first_minimum_delta};
+use crate::engine::file::{ChunkId, ParquetFile};
 use crate::engine::pages::{Chunk, Header, Walker, is_dictionary};
 use crate::engine::schema::ValueKind;
 use crate::engine::spell::{Spelled, integer, text_or_bytes};
@@ -82,7 +82,10 @@ impl ParquetFile {
         let mut page = DataPage::read(&chunk, header.clone(), 0.0).await?;
         let wanted = if encoding == Encoding::DELTA_BINARY_PACKED { SHOWN + 1 } else { SHOWN };
         let wanted = page.count_values()?.min(wanted);
-        let values = Values::read_some(&chunk, wanted, async |most, sink| page.read_values(&chunk, 0, most.min(wanted), sink).await).await?;
+        let values = Values::read_some(&chunk, wanted, async |most, sink| {
+            page.read_values(&chunk, 0, most.min(wanted), sink).await
+        })
+        .await?;
         let table = |headers: &[&str]| {
             let columns: Vec<_> =
                 [("Value", Bound)].into_iter().chain(headers.iter().map(|header| (*header, Plain))).collect();

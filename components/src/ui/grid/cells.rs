@@ -36,6 +36,8 @@ pub struct Look {
     /// The exact figure behind a rounded one, or text that may not fit.
     pub tooltip: Option<String>,
     pub bar: Option<String>,
+    /// Of a value whose start is all there is.
+    pub size: Option<String>,
 }
 
 pub fn look(column: &Column, row: usize, is_numeric: bool, width: i32) -> Look {
@@ -43,7 +45,10 @@ pub fn look(column: &Column, row: usize, is_numeric: bool, width: i32) -> Look {
     let is_data = column.format == Format::Data || (column.format == Format::Bound && !cell.is_null());
     let (text_class, text) = match column.failure {
         Some(_) => ("pqi-absent pqi-failed", "Not read".to_owned()),
-        None => cell_look(cell, column.display(row, SHOWN_CHARS), is_data),
+        None => match cell.start() {
+            Some((_, start)) => ("", visible(start.to_owned())),
+            None => cell_look(cell, column.display(row, SHOWN_CHARS), is_data),
+        },
     };
     let classes = [
         (true, "pqi-cell"),
@@ -51,6 +56,7 @@ pub fn look(column: &Column, row: usize, is_numeric: bool, width: i32) -> Look {
         (cell.is_number() || cell.kind() == Kind::NotFinite || (cell.is_null() && is_numeric), " pqi-number"),
         (column.marked.binary_search(&(row as u32)).is_ok(), " pqi-changed"),
         (column.format == Format::Share, " pqi-share"),
+        (cell.kind() == Kind::Start, " pqi-start"),
     ];
     Look {
         cell_class: classes.iter().filter(|(applies, _)| *applies).map(|(_, class)| *class).collect(),
@@ -59,6 +65,7 @@ pub fn look(column: &Column, row: usize, is_numeric: bool, width: i32) -> Look {
             _ => (text.len() as i32 * 8 > width).then(|| text.clone()),
         },
         bar: (column.format == Format::Share && cell.is_number()).then(|| format!("{}%", cell.text())),
+        size: cell.start().map(|(size, _)| size.to_owned()),
         text_class,
         text,
     }

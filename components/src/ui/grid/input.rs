@@ -7,7 +7,7 @@ use web_sys::Element;
 
 use super::geometry::{NARROWEST, ROW};
 use super::{Position, Sort, State};
-use crate::browser;
+use crate::ui::detail::CellValue;
 
 /// The cell that an event happened in.
 pub fn position_of(event: &web_sys::Event) -> Option<Position> {
@@ -58,8 +58,7 @@ impl State {
 
     fn copy(self, at: Position) {
         let Some((row, column)) = self.value_at(at) else { return };
-        let text = self.grid.table.with_value(|table| table.columns[column].cells.get(row).text().into_owned());
-        browser::copy_and_tell(text, self.announcement);
+        self.grid.table.with_value(|table| CellValue::of(table, row, column)).copy(self.copying, self.announcement);
     }
 
     fn width(self, column: usize) -> i32 {

@@ -18,6 +18,7 @@ use parquet_inspector::model::{Table, units};
 use super::table::Order;
 use super::{Scope, named};
 use crate::browser;
+use crate::state::Job;
 
 const KEYS: &str = "Arrow keys move. Enter sorts, follows a link or shows the detail. Control C copies. Shift with left or right resizes.";
 
@@ -66,6 +67,7 @@ struct State {
     /// The column being resized, and its width less the pointer's position.
     drag: StoredValue<Option<(usize, i32)>>,
     announcement: RwSignal<&'static str>,
+    copying: Job,
 }
 
 fn px(length: i32) -> String {
@@ -101,7 +103,19 @@ impl Grid {
             (RwSignal::new([self.memory.scroll_left.get_value(), 0]), RwSignal::new(Position { row: 0, column: 0 }));
         let (drag, announcement, id) =
             (StoredValue::new(None), RwSignal::new(""), GRIDS.fetch_add(1, Ordering::Relaxed));
-        let state = State { grid: self, id, element, gutter, edges, rows, scroll, active, drag, announcement };
+        let state = State {
+            grid: self,
+            id,
+            element,
+            gutter,
+            edges,
+            rows,
+            scroll,
+            active,
+            drag,
+            announcement,
+            copying: Job::new(self.scope.remote),
+        };
 
         let shown_columns = Memo::new(move |_| {
             edges.with(|edges| geometry::columns_in_view(edges, scroll.get()[0], size.get()[0].max(1300)))
@@ -149,7 +163,7 @@ struct Shown {
     class: String,
     text_class: &'static str,
     text: String,
-    /// The class and text of a second element: a type, or a grip.
+    /// The class and text of a second element: a type, or the size of a large value.
     extra: Option<(&'static str, String)>,
     tooltip: Option<String>,
     sort: Option<&'static str>,
@@ -241,7 +255,7 @@ impl State {
                 (-1, Shown { role, class: "pqi-cell pqi-gutter".to_owned(), text_class, text, ..Shown::default() })
             });
             let values = columns.clone().zip(&are_numeric).map(|(index, is_numeric)| {
-                let cells::Look { cell_class, text_class, text, tooltip, bar } =
+                let cells::Look { cell_class, text_class, text, tooltip, bar, size } =
                     cells::look(&table.columns[index], row, *is_numeric, edges[index + 1] - edges[index]);
                 let is_link = index == 0 && table.links.get(row).is_some_and(Option::is_some);
                 let indent = table
@@ -260,6 +274,7 @@ impl State {
                         text,
                         tooltip,
                         bar,
+                        extra: size.map(|size| ("pqi-size", size)),
                         indent,
                         ..Shown::default()
                     },
