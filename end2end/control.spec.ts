@@ -76,6 +76,18 @@ test('slow work that makes progress outlasts the watchdog, and can be cancelled'
   await expect(panel).toContainText('Cancelled')
 })
 
+test('one steady read outlasts the watchdog', async ({ app }) => {
+  await app.open('large.parquet')
+  await app.settled()
+  // Verify reads 4 MiB at once, which now takes ten seconds.
+  await app.steadyReads(160)
+  const panel = await app.tab('Verify')
+  await app.click('Verify file')
+
+  await app.page.waitForTimeout(9000)
+  await expect(panel.getByRole('progressbar')).toBeVisible()
+})
+
 test('a worker that does not hear Cancel is replaced without a word', async ({ app, page }) => {
   await startSlowPreview(app, 60_000)
   await page.workers()[0].evaluate(

@@ -4,7 +4,7 @@ import { createServer } from 'node:net'
 import path from 'node:path'
 import { type Page, test } from '@playwright/test'
 import { complaintsOf, expect, Inspector, ROOT } from './support/inspector'
-import { type Running, site, storage } from './support/servers'
+import { type Asked, type Running, site, storage } from './support/servers'
 
 const inRegion = (page: Page, name: string) => new Inspector(page, page.getByRole('region', { name, exact: true }))
 
@@ -19,19 +19,21 @@ async function mainJob(app: Inspector): Promise<void> {
 test.describe('the Trunk host, at a sub-path under a strict policy', () => {
   let host: Running
   let store: Running
+  let mirror: Running
   test.beforeAll(async () => {
-    store = await storage(process.env.FIXTURES ?? '')
-    host = await site(path.join(ROOT, 'examples/trunk-host/dist'), '/tools/data/', store.url)
+    mirror = await storage(process.env.FIXTURES ?? '')
+    store = await storage(process.env.FIXTURES ?? '', mirror.url)
+    host = await site(path.join(ROOT, 'examples/trunk-host/dist'), '/tools/data/', `${store.url} ${mirror.url}`)
   })
-  test.afterAll(() => [host, store].map(server => server.close()))
+  test.afterAll(() => [host, store, mirror].map(server => server.close()))
 
   async function stored(page: Page, file: string): Promise<Inspector> {
     await page.goto(`${host.url}/tools/data/?file=${store.url}/${file}`)
     await page.getByLabel('Show a stored file').check()
     return inRegion(page, 'Stored file')
   }
-  const logOf = async (mode: string): Promise<{ method: string; range?: string; team: string; concurrent: number }[]> =>
-    (await fetch(`${store.url}/log/${mode}`)).json()
+  const logOf = async (mode: string, server = store): Promise<Asked[]> =>
+    (await fetch(`${server.url}/log/${mode}`)).json()
 
   test('separate panels do the main job, beside a widget that is freed when it goes', async ({ page }) => {
     const complaints = complaintsOf(page)
@@ -63,15 +65,37 @@ test.describe('the Trunk host, at a sub-path under a strict policy', () => {
     expect(Math.max(...log.map(({ concurrent }) => concurrent))).toBeGreaterThan(1)
   })
 
-  for (const mode of ['flaky', 'hidden-range']) {
+  for (const mode of ['flaky', 'hidden-range', 'hidden-range-gzip', 'short', 'short-hidden-range', 'replicated']) {
     test(`a ${mode} server is read all the same`, async ({ page }) => {
-      await expect((await stored(page, `${mode}/long.parquet`)).preview).toContainText('Rows 0–99')
+      await expect((await stored(page, `${mode}/long.parquet`)).row('Preview', 3).nth(3)).toHaveText('w3')
     })
   }
+
+  test('Retry-After is waited out, even past the watchdog', async ({ page }) => {
+    await expect((await stored(page, 'throttled/plain.parquet')).preview).toContainText('Rows 0–0')
+
+    const [, refused, again] = await logOf('throttled')
+    expect(again.time - refused.time).toBeGreaterThanOrEqual(8000)
+  })
+
+  test('a redirect is followed again only when its target expires, and the credential stays behind', async ({ page }) => {
+    const app = await stored(page, 'redirect/long.parquet')
+    await app.click('Last')
+    await expect(app.row('Preview', 0).nth(1)).toHaveText('399900')
+    await app.settled()
+
+    const redirects = await logOf('redirect')
+    const atTargets = (await Promise.all(redirects.map((_, index) => logOf(`signed-${index + 1}`, mirror)))).flat()
+    expect(redirects.length).toBeGreaterThan(1)
+    expect(redirects.length).toBeLessThan(atTargets.length / 3)
+    expect(redirects.every(({ credential }) => credential === 'Bearer example')).toBe(true)
+    expect(atTargets.filter(({ credential }) => credential)).toEqual([])
+  })
 
   for (const [mode, message] of [
     ['changing', 'The file was changed'],
     ['denied', 'denied access (403)'],
+    ['overloaded', 'try again in 3600 seconds'],
     ['no-cors', 'CORS rules must allow GET'],
   ]) {
     test(`a ${mode} server is explained`, async ({ page }) => {

@@ -101,19 +101,6 @@ test('a damaged column is named, and left out of exports', async ({ app }) => {
   expect(JSON.parse(await app.download('Download JSON'))).toEqual([{ good: '1' }, { good: '2' }])
 })
 
-test('one click allows a column what it needs, for this file only', async ({ app }) => {
-  await app.open('over_budget.parquet')
-  await expect(app.alert).toHaveText(
-    /^Over a limit: Column “blob”.* needs about \d+ MiB, over the budget of 32 MiB.*no cap on browser memory/,
-  )
-
-  await app.alert.getByRole('button', { name: /^Allow \d+ MiB for this file$/ }).click()
-  await expect(app.row('Preview', 0).nth(2)).toContainText('xxxx')
-
-  await app.open('over_budget.parquet')
-  await expect(app.alert).toContainText('over the budget of 32 MiB')
-})
-
 test('nothing of the file reaches a request, the URL or storage', async ({ app, page, context }) => {
   const requests: string[] = []
   context.on('request', request =>

@@ -44,12 +44,29 @@ def values() -> None:
     write("large.parquet", {"noise": np.random.default_rng(2).random(1_200_000)}, use_dictionary=False)
 
 
+def large() -> None:
+    """At pyarrow's defaults, which put the first 1,024 values into one dictionary page."""
+    noise = np.random.default_rng(3).bytes(1000) * 300
+    write("photos.parquet", {"id": np.arange(150), "photo": [PIXEL + b"%03d" % row + noise for row in range(150)]})
+    documents = [f"{row} " + "word " * 60_000 for row in range(150)]
+    write("documents.parquet", {"text": documents})
+    write("edited.parquet", {"text": [text + "!" * (row == 70) for row, text in enumerate(documents)]})
+    # Each value is larger than the last, so an allowance that only fits the first is not enough.
+    blobs = [letter * (size << 20) for letter, size in zip("xyz", (33, 36, 70), strict=True)]
+    write("over_budget.parquet", {"id": [1, 2, 3], "blob": blobs}, compression="zstd")
+    write("one_value.parquet", {"blob": ["x" * (33 << 20)]}, compression="zstd")
+
+    deep: Any = 7
+    for _ in range(50):
+        deep = [deep]
+    write("deep.parquet", {"lists": [deep]}, store_schema=False)
+
+
 def faults() -> None:
     whole = (OUT / "wide.parquet").read_bytes()
     (OUT / "truncated.parquet").write_bytes(whole[: len(whole) // 2])
     (OUT / "page.parquet").write_text("<!DOCTYPE html><html>Sign in</html>")
     (OUT / "encrypted.parquet").write_bytes(b"PARE" + bytes(20) + b"PARE")
-    write("over_budget.parquet", {"id": [1], "blob": ["x" * (40 << 20)]}, compression="zstd", use_dictionary=False)
 
     bare = {"compression": "none", "use_dictionary": False, "write_statistics": False, "store_schema": False}
     flipped = write("flipped.parquet", {"good": [1, 2], "bad": ["intact", "b"]}, write_page_checksum=True, **bare)
@@ -79,5 +96,5 @@ def datasets() -> None:
 
 
 if __name__ == "__main__":
-    for make in (values, faults, datasets):
+    for make in (values, large, faults, datasets):
         make()

@@ -87,6 +87,22 @@ export class Inspector {
     return this.page.evaluate(() => navigator.clipboard.readText())
   }
 
+  /** Makes the running worker read the file at a steady pace: one piece of 64 KiB in this long. */
+  async steadyReads(ms: number): Promise<void> {
+    await this.page.workers()[0].evaluate(ms => {
+      const stream = Blob.prototype.stream
+      const transform = async (bytes: Uint8Array, output: TransformStreamDefaultController): Promise<void> => {
+        for (let start = 0; start < bytes.length; start += 65_536) {
+          await new Promise(resolve => setTimeout(resolve, ms))
+          output.enqueue(bytes.slice(start, start + 65_536))
+        }
+      }
+      Blob.prototype.stream = function () {
+        return stream.call(this).pipeThrough(new TransformStream({ transform }))
+      }
+    }, ms)
+  }
+
   /** Makes each read of the file in the running worker take this long. */
   async slowReads(ms: number): Promise<void> {
     await this.page.workers()[0].evaluate(ms => {

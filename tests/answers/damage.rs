@@ -41,7 +41,13 @@ fn requests() -> Vec<Request> {
     requests.into_iter().chain(queries.into_iter().map(Request::View)).collect()
 }
 
+/// A library's panic on a damaged file is caught, and no other may arise.
 fn ask_everything(file: &[u8], other: &[u8]) {
+    let (outcome, panics) = crate::panics::tolerate(|| ask_each(file, other));
+    assert!(outcome.is_some(), "{panics:?}");
+}
+
+fn ask_each(file: &[u8], other: &[u8]) {
     let session = Session::default();
     let opening = Request::Open { name: String::new(), origin: Origin::Blob, budget: DEFAULT_BUDGET };
     for request in [opening].into_iter().chain(requests()) {

@@ -106,6 +106,7 @@ pub fn replace(mut file: Vec<u8>, old: &[u8], new: &[u8]) -> Vec<u8> {
 }
 
 pub fn open(file: &[u8]) -> ParquetFile {
+    crate::panics::forbid();
     block_on(ParquetFile::open("test.parquet", Bytes::copy_from_slice(file), DEFAULT_BUDGET)).unwrap()
 }
 

@@ -6,6 +6,8 @@ mod damage;
 mod datasets;
 mod findings;
 mod fixtures;
+#[path = "../support/panics.rs"]
+mod panics;
 mod ranked;
 mod readers;
 mod report;

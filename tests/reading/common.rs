@@ -19,6 +19,7 @@ use crate::craft;
 pub const MIB: u64 = 1 << 20;
 
 pub fn try_open(bytes: impl Into<Bytes>, budget: u64) -> Result<ParquetFile> {
+    crate::panics::forbid();
     block_on(ParquetFile::open("test", bytes.into(), budget))
 }
 

@@ -1,7 +1,5 @@
 //! Damaged files give values or named errors: no hang, no panic of ours, no allocation past the budget.
 
-use std::cell::RefCell;
-use std::panic::{set_hook, take_hook};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
@@ -13,22 +11,11 @@ use parquet_inspector::model::{DEFAULT_BUDGET, Query};
 use crate::allocation::peak;
 use crate::common::*;
 use crate::craft::{varint, zigzag};
+use crate::panics::tolerate;
 use crate::random::sample;
 
 const CASES: u64 = 10_000;
 const PATIENCE: Duration = Duration::from_secs(20);
-
-thread_local!(static PANICS: RefCell<Option<Vec<String>>> = const { RefCell::new(None) });
-
-/// The engine catches panics around libraries, which would hide one of its own. This notes where each arose.
-fn note_panics_of_this_thread() {
-    let usual = take_hook();
-    PANICS.set(Some(Vec::new()));
-    set_hook(Box::new(move |panic| {
-        let noted = PANICS.with_borrow_mut(|panics| panics.as_mut().map(|panics| panics.push(panic.to_string())));
-        noted.unwrap_or_else(|| usual(panic));
-    }));
-}
 
 fn damage(rng: &mut Rng, original: &[u8]) -> Vec<u8> {
     let mut bytes = original.to_vec();
@@ -75,11 +62,9 @@ fn ten_thousand_damaged_files_end_in_values_or_errors_within_the_budget() {
     std::thread::spawn(move || {
         let fixtures = (0..).map(|seed| sample(&mut Rng::with_seed(seed), &[14, 5]).bytes);
         let fixtures: Vec<_> = fixtures.filter(|bytes| bytes.len() < 4000).take(100).collect();
-        note_panics_of_this_thread();
         for case in 0..CASES {
             let bytes = damage(&mut Rng::with_seed(case), &fixtures[case as usize % fixtures.len()]);
-            let outcome = std::panic::catch_unwind(|| peak(|| read(bytes, case % 7 == 0))).ok();
-            sender.send((outcome, PANICS.replace(Some(Vec::new())).unwrap_or_default())).ok();
+            sender.send(tolerate(|| peak(|| read(bytes, case % 7 == 0)))).ok();
         }
     });
 

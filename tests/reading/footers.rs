@@ -6,7 +6,7 @@ use bytes::Bytes;
 use futures::executor::block_on;
 use futures::future::LocalBoxFuture;
 use parquet_inspector::engine::{Collector, ParquetFile, Result, Source};
-use parquet_inspector::model::{DEFAULT_BUDGET, ErrorKind, InspectError, Query};
+use parquet_inspector::model::{Block, DEFAULT_BUDGET, ErrorKind, InspectError, Query};
 
 use crate::allocation::peak;
 use crate::common::*;
@@ -143,16 +143,16 @@ fn metadata_that_is_not_utf8_and_a_broken_arrow_schema_block_nothing() {
 }
 
 #[test]
-fn nesting_of_100_levels_is_read_and_101_is_over_the_limit() {
+fn nesting_of_250_levels_is_read_and_251_is_over_the_limit() {
     let nested = |depth: usize| {
         let schema = [vec![group("g", REPEATED, 1); depth - 1], vec![leaf("v", REPEATED, INT32)]].concat();
         File::new(&schema, 1, &[vec![Page::v1(&[0], &[depth as u8], &ints(&[7]))]])
     };
 
-    assert_eq!(values(&nested(100)).unwrap(), [r#"[{"g":"#.repeat(98) + r#"[{"v":[7]"# + &"}]".repeat(99)]);
-    let error = refusal(nested(101).bytes());
+    assert_eq!(values(&nested(250)).unwrap(), [r#"[{"g":"#.repeat(248) + r#"[{"v":[7]"# + &"}]".repeat(249)]);
+    let error = refusal(nested(251).bytes());
     assert_eq!(error.kind(), ErrorKind::Limit);
-    assert!(error.to_string().contains("101 levels deep, over the limit of 100"));
+    assert!(error.to_string().contains("251 levels deep, over the limit of 250"));
 }
 
 #[test]
@@ -234,4 +234,48 @@ fn a_source_that_gives_too_few_bytes_has_changed() {
     let file = block_on(ParquetFile::open("test", source, DEFAULT_BUDGET)).unwrap();
 
     assert_eq!(try_preview(&file, 100_000, 1), Err(InspectError::FileChanged));
+}
+
+#[test]
+fn a_field_of_another_type_than_the_format_gives_it_is_skipped() {
+    let file = File::new(&[leaf("v", REQUIRED, INT32)], 1, &[vec![Page::single(&ints(&[7]))]]);
+    let entry = Struct(vec![(1, I32(1))]);
+    let values_of_each_type =
+        [Bool(true), I64(3), Binary(b"text".to_vec()), List(vec![entry.clone()]), List(vec![I32(1), I32(2)]), entry];
+    let chunk: &[i16] = &[4, 0, 1, 0];
+    // The optional fields of the file, a row group, a chunk and its metadata, and which of those types each has.
+    let places: [(&[i16], &[(i16, usize)]); 4] = [
+        (&[], &[(5, 3), (6, 2), (7, 3)]),
+        (&chunk[..2], &[(4, 3), (5, 1), (6, 1), (7, 1)]),
+        (chunk, &[(1, 2), (4, 1), (5, 1), (6, 1), (7, 1)]),
+        (&[4, 0, 1, 0, 3], &[(8, 3), (10, 1), (11, 1), (12, 5), (13, 3), (14, 1), (15, 1), (16, 5), (17, 5)]),
+    ];
+    for (path, fields) in places {
+        for &(id, own_type) in fields {
+            for (_, value) in values_of_each_type.iter().enumerate().filter(|(index, _)| *index != own_type) {
+                let odd = file.clone().with(&[path, &[id]].concat(), value.clone());
+
+                assert_eq!(values(&odd), Ok(vec!["7".to_owned()]), "field {id} of {path:?} as {value:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn metadata_values_that_are_not_text_are_skipped() {
+    let entry = |key: &str, value| Struct(vec![(1, Binary(key.into())), (2, value)]);
+    let entries =
+        List(vec![entry("count", I64(1)), entry("flag", Bool(true)), entry("kept", Binary(b"text".to_vec()))]);
+    let file = File::single(leaf("v", REQUIRED, INT32), &ints(&[7])).with(&[5], entries);
+
+    assert_eq!(values(&file).unwrap(), ["7"]);
+    let view = block_on(open(file.bytes()).view(&Query::Metadata, &Collector::default())).unwrap();
+    assert!(view.blocks.iter().any(|block| matches!(block, Block::Table(table) if table.to_json().contains("kept"))));
+}
+
+#[test]
+fn a_leaf_without_a_repetition_is_required() {
+    let element = Struct(vec![(1, I32(INT32)), (4, Binary("v".into()))]);
+
+    assert_eq!(values(&File::single(element, &ints(&[7]))).unwrap(), ["7"]);
 }

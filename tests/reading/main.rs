@@ -9,8 +9,11 @@ mod craft;
 mod damage;
 mod export;
 mod footers;
+mod large;
+mod locating;
 mod pages;
+#[path = "../support/panics.rs"]
+mod panics;
 mod random;
-mod shortcuts;
 mod types;
 mod windows;

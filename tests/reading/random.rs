@@ -55,9 +55,11 @@ fn text(text: String) -> (Vec<u8>, String) {
     (text.clone().into(), quoted(text))
 }
 
-const SCALARS: [Scalar; 22] = [
+const SCALARS: [Scalar; 23] = [
     ("INT64", "", |n| (n.to_le_bytes().into(), quoted(n))),
     ("BINARY", "(STRING)", |n| text(format!("{n:x}é\"").repeat((n & 7) as usize))),
+    // Most are short, and a few are hundreds of times as long.
+    ("BINARY", "(STRING)", |n| text(format!("{n:x}").repeat((1 << (n as u64).leading_zeros().min(9)) - 1))),
     ("DOUBLE", "", |n| match f64::from(n as i32) / 4.0 {
         _ if n % 17 == 0 => (f64::NAN.to_le_bytes().into(), quoted("[NaN]")),
         number => (number.to_le_bytes().into(), format!("{number:?}")),
@@ -269,7 +271,7 @@ fn settings(rng: &mut Rng, schema: &SchemaDescriptor, has_large_pages: bool) -> 
         settings = settings
             .set_column_encoding(column.path().clone(), encoding)
             .set_column_dictionary_enabled(column.path().clone(), rng.bool())
-            .set_column_compression(column.path().clone(), pick(rng, &codecs[..if has_large_pages { 3 } else { 7 }]));
+            .set_column_compression(column.path().clone(), pick(rng, &codecs[..if has_large_pages { 4 } else { 7 }]));
     }
     settings.build()
 }
@@ -283,7 +285,7 @@ pub struct Sample {
 /// A file with row groups of these sizes. Thousands of rows get few columns and large pages.
 pub fn sample(rng: &mut Rng, groups: &[usize]) -> Sample {
     let is_large = groups.iter().any(|rows| *rows > 5000);
-    let (count, depth, scalars) = if is_large { (2, 1, &SCALARS[..6]) } else { (rng.usize(1..4), 3, &SCALARS[..]) };
+    let (count, depth, scalars) = if is_large { (2, 1, &SCALARS[..7]) } else { (rng.usize(1..4), 3, &SCALARS[..]) };
     let nodes: Vec<_> = (0..count).map(|_| Node::random(rng, depth, scalars)).collect();
     let fields: String = nodes.iter().enumerate().map(|(index, node)| node.declare(&format!("c{index}"))).collect();
     let schema = Arc::new(parse_message_type(&format!("message m {{ {fields} }}")).unwrap());

@@ -158,8 +158,8 @@ fn a_variant_nested_past_the_limit_is_refused() {
         values(&File::variant(NO_KEYS, &(0..depth).rev().flat_map(list).chain([0]).collect::<Vec<_>>()))
     };
 
-    assert_eq!(nested(100).unwrap(), ["[".repeat(100) + "null" + &"]".repeat(100)]);
-    assert_eq!(nested(101).unwrap_err().kind(), ErrorKind::Limit);
+    assert_eq!(nested(250).unwrap(), ["[".repeat(250) + "null" + &"]".repeat(250)]);
+    assert_eq!(nested(251).unwrap_err().kind(), ErrorKind::Limit);
     assert_eq!(nested(50_000).unwrap_err().kind(), ErrorKind::Limit);
 }
 
@@ -172,4 +172,43 @@ fn a_variant_whose_fields_share_their_bytes_ends_at_the_budget() {
         column(&preview(&try_open(file.bytes(), MIB / 8).unwrap(), 0, 1), 0).unwrap_err().kind(),
         ErrorKind::Limit
     );
+}
+
+#[test]
+fn a_narrow_integer_has_only_its_declared_bits() {
+    const UINT_8: i64 = 11;
+    for (converted, expected) in
+        [(UINT_8, "200"), (UINT_8 + 1, "65480"), (UINT_8 + 2, "4294967240"), (UINT_8 + 4, "-56")]
+    {
+        let file = File::single(leaf("v", REQUIRED, INT32).converted(converted), &ints(&[-56]));
+
+        assert_eq!(values(&file).unwrap(), [expected]);
+    }
+    assert_eq!(
+        values(&File::single(leaf("v", REQUIRED, INT32).converted(UINT_8 + 4), &ints(&[200]))).unwrap(),
+        ["-56"]
+    );
+}
+
+#[test]
+fn the_null_type_is_null_even_where_its_levels_say_present() {
+    let schema = [group("s", OPTIONAL, 1), leaf("f", OPTIONAL, INT32).logical(11)];
+
+    assert_eq!(
+        values(&File::new(&schema, 2, &[vec![Page::v1(&[], &[2, 0], &[])]])).unwrap(),
+        [r#"{"f":null}"#, "null"]
+    );
+}
+
+#[test]
+fn deltas_of_32_bit_values_may_take_more_than_32_bits() {
+    const DELTA_BINARY_PACKED: i64 = 5;
+    // The deltas are -4e9 and 4e9, so the second is 8e9 above the least, which takes 33 bits.
+    let mut miniblock = vec![0; 33 * 32 / 8];
+    miniblock[..16].copy_from_slice(&(8_000_000_000u128 << 33).to_le_bytes());
+    let header = [varint(128), varint(4), varint(3), zigzag(2_000_000_000)].concat();
+    let stream = [header, zigzag(-4_000_000_000), vec![33, 0, 0, 0], miniblock].concat();
+    let file = File::new(&[leaf("v", REQUIRED, INT32)], 3, &[vec![Page::raw(3, DELTA_BINARY_PACKED, stream)]]);
+
+    assert_eq!(values(&file).unwrap(), ["2000000000", "-2000000000", "2000000000"]);
 }

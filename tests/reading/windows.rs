@@ -3,15 +3,36 @@
 use fastrand::Rng;
 use futures::executor::block_on;
 use parquet_inspector::engine::{Collector, ParquetFile};
-use parquet_inspector::model::Query;
+use parquet_inspector::model::{ExportFormat, ExportRequest, MAX_BUDGET, Query};
 
 use crate::common::*;
-use crate::random::sample;
+use crate::random::{Sample, sample};
+
+/// With a tiny budget and leave to pass it, batches end in every sort of place, and all that can be is streamed.
+fn check_export(sample: &Sample, rng: &mut Rng, seed: u64) {
+    let file = try_open(sample.bytes.clone(), 1 << rng.u32(8..20)).unwrap();
+    file.allow(MAX_BUDGET);
+    let (first, output) = (rng.usize(..sample.columns[0].len().max(1)), Collector::default());
+    let fields = file.summary().eligible_columns().collect();
+    let request = ExportRequest { fields, rows: first as u64..u64::MAX, format: ExportFormat::JsonLines };
+
+    block_on(file.export(&request, &output)).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+
+    let member = |row: usize, column: usize| format!("\"c{column}\":{}", sample.columns[column][row]);
+    let line = |row| {
+        format!("{{{}}}\n", (0..sample.columns.len()).map(|column| member(row, column)).collect::<Vec<_>>().join(","))
+    };
+    assert!(
+        output.into_bytes() == (first..sample.columns[0].len()).map(line).collect::<String>().as_bytes(),
+        "seed {seed}"
+    );
+}
 
 fn check(seed: u64, groups: impl Fn(&mut Rng) -> Vec<usize>) {
     let rng = &mut Rng::with_seed(seed);
     let groups = groups(rng);
     let sample = sample(rng, &groups);
+    check_export(&sample, rng, seed);
     let source = Metered { bytes: sample.bytes, range_cost: 1 << rng.u32(4..20), read: Default::default() };
     let file = block_on(ParquetFile::open("test", source, rng.choice([8 * MIB, 32 * MIB]).unwrap())).unwrap();
     let total = sample.columns[0].len();

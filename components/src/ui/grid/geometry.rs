@@ -19,7 +19,7 @@ pub fn header_height(table: &Table) -> i32 {
 /// The width of the column that stays in view with row numbers or preview buttons; 0 if there is none.
 pub fn gutter_width(table: &Table) -> i32 {
     match table.first_row {
-        Some(first) => (units::count(first + table.rows as u64).len() as i32 * 8 + 18).max(NARROWEST),
+        Some(first) => units::count(first + table.rows as u64).len().max("Row ".len()) as i32 * 8 + 18,
         None if table.jumps.is_empty() => 0,
         None => 104,
     }
