@@ -1,17 +1,14 @@
 // Times the release build from each action to the paint of its result: page.js FILE_OR_FOLDER...
 // A cell is that time in ms, and in brackets the longest main-thread task if one passed 50 ms.
 
-import { once } from 'node:events'
-import { readFileSync, statSync } from 'node:fs'
-import { createServer } from 'node:http'
+import { statSync } from 'node:fs'
 import path from 'node:path'
 import { chromium } from '@playwright/test'
 import { chromium as launchOptions } from '../end2end/support/browsers.js'
+import { serveSite } from '../end2end/support/release.js'
 
 /** Whole-file jobs are left out above this size. */
 const WHOLE_FILE_BYTES = Number(process.env.WHOLE_FILE_MIB ?? 200) * 2 ** 20
-/** @type {Record<string, string>} */
-const TYPES = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css', '.wasm': 'application/wasm' }
 
 /** Runs in the page. An action starts at the input event, and ends at the first paint with nothing under way. */
 function instrument() {
@@ -45,17 +42,7 @@ function instrument() {
   Object.assign(window, { measure })
 }
 
-const server = createServer((request, response) => {
-  const name = new URL(request.url ?? '', 'http://localhost').pathname.replace(/\/$/, '/index.html')
-  try {
-    const body = readFileSync(path.join(import.meta.dirname, '../dist', name))
-    response.writeHead(200, { 'Content-Type': TYPES[path.extname(name)] ?? 'application/octet-stream' }).end(body)
-  } catch {
-    response.writeHead(404).end()
-  }
-}).listen(0, '127.0.0.1')
-await once(server, 'listening')
-const { port } = /** @type {import('node:net').AddressInfo} */ (server.address())
+const server = await serveSite()
 const browser = await chromium.launch(launchOptions)
 
 /** @type {Map<string, Record<string, string>>} */
@@ -82,7 +69,7 @@ async function timeFile(file) {
   const press = (role, name) => () => page.getByRole(role, { name, exact: true }).click()
   const grid = (/** @type {string} */ name) => `[role=grid][aria-label="${name}"]`
 
-  await page.goto(`http://127.0.0.1:${port}/`)
+  await page.goto(server.url)
   await page.getByText('Browse file').waitFor()
   record('First load', await page.evaluate(() => performance.now()))
   if (statSync(file).isDirectory()) {

@@ -28,8 +28,6 @@ FAULTY = {
     "datapage_v1-snappy-compressed-checksum.parquet": "count of present values is 0",
     "datapage_v1-uncompressed-checksum.parquet": "count of present values is 0",
 }
-# Its footer has a list in field 15 of ColumnMetaData, where the format has an integer. DuckDB skips the field.
-REFUSED = {"dict-page-offset-zero.parquet"}
 # Files with pages that are encrypted or over the budget.
 UNCHECKABLE = {
     "encrypt_columns_plaintext_footer.parquet.encrypted",
@@ -88,7 +86,7 @@ def check_file(engine: Engine, path: Path) -> None:
     theirs = duckdb_chunks(path)
     if first.returncode != 0:
         expect(first.returncode, 1, f"exit code, with {first.stderr!r}")
-        expect(theirs is None or path.name in REFUSED, True, f"DuckDB opens it, but the engine says {first.stderr!r}")
+        expect(theirs is None, True, f"DuckDB opens it, but the engine says {first.stderr!r}")
         return
     expect(first.stdout, second.stdout, "second report")
     report = json.loads(first.stdout)

@@ -78,7 +78,9 @@ test.describe('the Trunk host, at a sub-path under a strict policy', () => {
     expect(again.time - refused.time).toBeGreaterThanOrEqual(8000)
   })
 
-  test('a redirect is followed again only when its target expires, and the credential stays behind', async ({ page }) => {
+  test('a redirect is followed again only when its target expires, and the credential stays behind', async ({
+    page,
+  }) => {
     const app = await stored(page, 'redirect/long.parquet')
     await app.click('Last')
     await expect(app.row('Preview', 0).nth(1)).toHaveText('399900')

@@ -6,7 +6,10 @@ import { expect, type Inspector, test } from './support/inspector'
 const DOCUMENT = (row: number): string => `${row} ${'word '.repeat(60_000)}`
 
 const allow = (within: Locator): Promise<void> =>
-  within.getByRole('button', { name: /^Allow up to 2 GiB for (this file|these files)$/ }).first().click()
+  within
+    .getByRole('button', { name: /^Allow up to 2 GiB for (this file|these files)$/ })
+    .first()
+    .click()
 
 async function compare(app: Inspector, first: string, second: string): Promise<void> {
   await app.click('Compare')
@@ -53,7 +56,9 @@ test('fifty nested lists are read', async ({ app }) => {
 test.describe('one click allows a value that alone passes the budget', () => {
   test('in the preview, for this file only', async ({ app }) => {
     await app.open('over_budget.parquet')
-    await expect(app.alert).toHaveText(/^Over a limit: Column “blob”.* needs at least [\d.]+ MiB, over the budget of 32 MiB/)
+    await expect(app.alert).toHaveText(
+      /^Over a limit: Column “blob”.* needs at least [\d.]+ MiB, over the budget of 32 MiB/,
+    )
 
     await allow(app.preview)
     await expect(app.row('Preview', 2).nth(2)).toHaveText(/^zzzz.*70 MiB$/)

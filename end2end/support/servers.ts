@@ -67,7 +67,8 @@ export function storage(folder: string, mirror = ''): Promise<Running> {
     if (mode !== 'no-cors') {
       response.setHeader('Access-Control-Allow-Origin', '*')
       response.setHeader('Access-Control-Allow-Headers', 'Authorization, Range, X-Team')
-      if (!mode.includes('hidden')) response.setHeader('Access-Control-Expose-Headers', 'Content-Range, ETag, Retry-After')
+      if (!mode.includes('hidden'))
+        response.setHeader('Access-Control-Expose-Headers', 'Content-Range, ETag, Retry-After')
     }
     if (request.method === 'OPTIONS') return void response.writeHead(204).end()
 
@@ -92,7 +93,7 @@ export function storage(folder: string, mirror = ''): Promise<Running> {
   })
 }
 
-function sendRange(mode: string, bytes: Buffer, request: IncomingMessage, response: ServerResponse): void {
+function sendRange(mode: string, bytes: Buffer, request: IncomingMessage, response: ServerResponse): undefined {
   const send = (status: number, body: Buffer, headers = {}) =>
     void response.writeHead(status, { 'Content-Length': body.length, ...headers }).end(body)
   const range = request.headers.range?.match(/^bytes=(\d+)-(\d*)$/)

@@ -190,6 +190,12 @@ impl ParquetFile {
         start..start + unsigned(chunk.compressed_size())
     }
 
+    /// The bytes of a chunk from its first data page on, as far as the footer tells.
+    pub(crate) fn data_range(&self, id: ChunkId) -> Range<u64> {
+        let chunk = self.chunk_range(id);
+        unsigned(self.chunk(id).data_page_offset()).clamp(chunk.start, chunk.end)..chunk.end
+    }
+
     pub(crate) fn place(&self, id: ChunkId, page: Option<usize>) -> String {
         let page = page.map_or(String::new(), |page| format!(", page {page}"));
         format!("column “{}”, row group {}{page}", self.schema.leaves[id.leaf].path, id.group)

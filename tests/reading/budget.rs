@@ -2,15 +2,17 @@
 //! allowance is enough.
 
 use std::cell::Cell;
+use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, BinaryArray, StructArray};
 use bytes::Bytes;
 use futures::executor::block_on;
+use futures::future::LocalBoxFuture;
 use parquet::basic::{Compression, Encoding};
 use parquet::file::properties::EnabledStatistics;
-use parquet_inspector::engine::ParquetFile;
+use parquet_inspector::engine::{ParquetFile, Result, Source};
 use parquet_inspector::model::{DEFAULT_BUDGET, MAX_BUDGET};
 
 use crate::allocation::peak;
@@ -154,4 +156,26 @@ fn the_first_rows_of_a_large_file_read_little_of_it() {
         assert_eq!(column(&preview, 2).unwrap().len(), 100);
         assert!(read.get() < MIB, "read {} bytes", read.get());
     }
+}
+
+#[test]
+fn the_reads_of_a_very_wide_file_are_batched() {
+    struct Counted(Bytes, Rc<Cell<u64>>);
+
+    impl Source for Counted {
+        fn size(&self) -> u64 {
+            self.0.size()
+        }
+
+        fn read<'a>(&'a self, ranges: &'a [Range<u64>]) -> LocalBoxFuture<'a, Result<Vec<Bytes>>> {
+            self.1.update(|reads| reads + ranges.len() as u64);
+            self.0.read(ranges)
+        }
+    }
+    // Nearly all of the 40 MB is dictionaries.
+    let (bytes, reads) = (write(vec![blobs([20_000]); 2000], plain().set_dictionary_enabled(true)), Rc::default());
+    let file = block_on(ParquetFile::open("", Counted(bytes, Rc::clone(&reads)), DEFAULT_BUDGET)).unwrap();
+
+    assert_eq!(preview(&file, 0, 1).failures().next(), None);
+    assert!(reads.get() < 50, "{} ranges were read", reads.get());
 }

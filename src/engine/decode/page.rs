@@ -50,6 +50,8 @@ impl DataPage {
 
     /// As [`Self::open`], from the file.
     pub async fn read(chunk: &Chunk<'_>, header: Header, share: f64) -> Result<Self> {
+        // The bounds of pictures are pictures, which nothing here needs or charges.
+        let header = Header { statistics: None, ..header };
         let mut body = chunk.open(&header, share).await?;
         let first_level = Levels::open(chunk, &header, &mut body).await?;
         let next_level = first_level.clone();

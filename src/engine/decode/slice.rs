@@ -49,9 +49,11 @@ impl Slice {
         file.input().prefetch_some(ranges).await
     }
 
-    /// About how many stored bytes decoding it will read, apart from its dictionary.
-    pub fn stored_bytes(&self) -> u64 {
-        self.pages.iter().map(|page| length(&page.bytes).min(MAX_READ_THROUGH)).sum()
+    /// About how many stored bytes to read ahead for it, with its dictionary.
+    pub fn stored_bytes(&self, file: &ParquetFile) -> u64 {
+        let dictionary = file.chunk_range(self.id).start..file.data_range(self.id).start;
+        let parts = self.pages.iter().map(|page| &page.bytes).chain([&dictionary]);
+        parts.map(|part| length(part).min(MAX_READ_THROUGH)).sum()
     }
 
     fn known(&self, chunk: &Chunk, entry: &PageEntry) -> Option<KnownPage> {

@@ -7,15 +7,10 @@ use parquet::basic::CompressionCodec as Codec;
 use super::audit;
 use super::stream::{PIECE, Packed};
 use super::walker::{HEADER_GUESS, MAX_READ_THROUGH};
-use crate::engine::file::{ChunkId, ParquetFile, unsigned};
+use crate::engine::file::{ChunkId, ParquetFile};
 use crate::engine::io::length;
 
 impl ParquetFile {
-    fn data_range(&self, id: ChunkId) -> Range<u64> {
-        let chunk = self.chunk_range(id);
-        unsigned(self.chunk(id).data_page_offset()).clamp(chunk.start, chunk.end)..chunk.end
-    }
-
     /// The mean bytes of a data page, if the footer counts them and has been parsed that far.
     pub(super) fn mean_page(&self, id: ChunkId) -> Option<u64> {
         let pages = self.has_detail().then(|| self.declared_pages(id))??;

@@ -48,8 +48,8 @@ impl<'a> FieldReader<'a> {
 
     /// Splits planned readers into runs whose pages can be read ahead together, and gives their lengths.
     pub fn runs(readers: &[Self]) -> Vec<usize> {
-        // Dictionaries are left out of the estimate, so only half of a batch is planned.
-        let bytes = |reader: &Self| reader.slices().map(|slice| 2 * slice.stored_bytes()).sum();
+        // The gaps between ranges are read too, so only half of a batch is planned.
+        let bytes = |reader: &Self| reader.slices().map(|slice| 2 * slice.stored_bytes(reader.file)).sum();
         batches(readers, bytes).into_iter().map(<[Self]>::len).collect()
     }
 
