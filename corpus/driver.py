@@ -18,7 +18,7 @@ class Mismatch(Exception):
 
 def expect(got: object, wanted: object, what: str) -> None:
     if got != wanted:
-        raise Mismatch(f"{what}: got {got!r:.300}, wanted {wanted!r:.300}")
+        raise Mismatch(f"{what}: got {got!r:.600}, wanted {wanted!r:.300}")
 
 
 @dataclass

@@ -41,6 +41,8 @@ def canonical(value: Any, kind: str) -> object:
     if kind in FLOAT_FORMATS:
         number = float(text.strip("[]"))
         return "NaN" if "nan" in text.lower() else struct.pack(FLOAT_FORMATS[kind], number)
+    if kind == "INT96":
+        text = re.sub(r"(\.\d{6})\d+", r"\1", text)  # DuckDB keeps microseconds.
     if kind.startswith(("TIME", "DATE", "INT96")):
         text = re.sub(r"(Z|\+00)$", "", text.replace("T", " ")).lstrip("+0")
         return re.sub(r"\.0+$|(\.\d*[1-9])0+$", r"\1", text)
@@ -65,7 +67,7 @@ def check_chunks(report: dict[str, Any], theirs: list[Row]) -> None:
             expect(ours[name], other[name], f"{name} of {key}")
         # The format requires this field of every chunk. DuckDB hides it where the row group lacks its own.
         expect(other["file_offset"] in (None, ours["file_offset"]), True, f"file_offset of {key}")
-        expect(set(ours["encodings"].split(", ")), set(other["encodings"].split(", ")), f"encodings of {key}")
+        expect(ours["encodings"], other["encodings"], f"encodings of {key}")
         found, kind = statistics.get(key, {}), columns[key[1]]["type"]
         for name in ("null_count", "distinct_count"):
             expect(found.get(name), other[f"stats_{name}"], f"{name} of {key}")
@@ -74,5 +76,4 @@ def check_chunks(report: dict[str, Any], theirs: list[Row]) -> None:
             if bound is None and found.get(end) in NOT_FINITE and kind in FLOAT_FORMATS:
                 continue  # These are stored like any other bound, but DuckDB does not show them.
             expect(canonical(found.get(end), kind), canonical(bound, kind), f"{end} of {key}, a {kind}")
-            if other[f"{end}_is_exact"] is not None and bound is not None:
-                expect(found[f"{end}_is_exact"], other[f"{end}_is_exact"], f"{end}_is_exact of {key}")
+            expect(found.get(f"{end}_is_exact"), other[f"{end}_is_exact"], f"{end}_is_exact of {key}")

@@ -32,6 +32,19 @@ test('skipping is explained, and the preview jumps from match to match', async (
   }
 })
 
+test('a column that is pasted from a spreadsheet becomes a list', async ({ app, page }) => {
+  await app.open('long.parquet')
+  const panel = await app.tab('Skipping')
+  await panel.getByLabel('Column', { exact: true }).selectOption({ index: 2 })
+  await panel.getByLabel('Operator').selectOption({ label: 'in' })
+  await page.evaluate(() => navigator.clipboard.writeText('w1\r\nLee, Ann\r\n'))
+
+  await panel.getByLabel('Values').press('ControlOrMeta+v')
+  await app.click('Explain skipping')
+
+  await expect(panel).toContainText(/Understood as: word in .*“w1”, “Lee, Ann”/)
+})
+
 test('a condition that every value meets gets no advice to sort', async ({ app }) => {
   await app.open('long.parquet')
   const panel = await app.tab('Skipping')

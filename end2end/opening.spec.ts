@@ -110,7 +110,7 @@ test('nothing of the file reaches a request, the URL or storage', async ({ app, 
   await app.open('values.data')
   await app.settled()
   for (const tab of await page.getByRole('tab').all()) await tab.click()
-  await app.download('Download report')
+  await app.download('Download report with values')
 
   const asset = new RegExp(`^GET ${process.env.DEMO_URL}/[\\w./-]*(\\?v=[\\d.]+(&worker=reader)?)?$`)
   expect(requests.filter(request => !asset.test(request) && !request.startsWith('GET blob:'))).toEqual([])

@@ -117,33 +117,14 @@ test('the layout zooms, opens its parts, and has the raw footer', async ({ app, 
   await expect(app.grid('Pages')).toBeVisible()
 })
 
-test('long exports and the report download whole', async ({ app }) => {
-  await app.open('long.parquet')
-  const panel = await app.tab('Export')
-  expect((await app.download('Export rows')).split('\r\n')).toHaveLength(400_002)
+test('“Preview rows” on a page shows that page’s column', async ({ app }) => {
+  await app.open('wide.parquet')
+  await app.tab('Column chunks')
+  await app.root.getByLabel('Search Column chunks').fill('c250')
+  await app.grid('Column chunks').getByText('c250').click()
 
-  await panel.getByLabel('Rows to export').selectOption({ label: 'One row group' })
-  await panel.getByLabel('Row group to export').fill('3')
-  await panel.getByLabel('Format').selectOption({ label: 'JSON Lines' })
-  const lines = (await app.download('Export rows')).trimEnd().split('\n')
-  expect([lines.length, JSON.parse(lines[0]).row]).toEqual([100_000, '300000'])
+  await app.grid('Pages').getByText('Preview rows').first().click()
 
-  expect(JSON.parse(await app.download('Download report')).document).toMatchObject({
-    row_count: 400_000,
-    row_record_count: 100,
-  })
-  await panel.getByLabel('Leave out data values').check()
-  expect(await app.download('Download report')).not.toContain('"399999"')
-})
-
-test('a long export of a damaged column gives an error and no file', async ({ app, page }) => {
-  let downloads = 0
-  page.on('download', () => downloads++)
-  await app.open('flipped.parquet')
-  const panel = await app.tab('Export')
-
-  await app.click('Export rows')
-
-  await expect(panel.getByRole('alert')).toContainText('checksum')
-  expect(downloads).toBe(0)
+  await expect(app.preview).toContainText('33 columns')
+  await expect(app.grid('Preview').getByRole('columnheader', { name: 'c250' })).toBeInViewport()
 })

@@ -84,7 +84,7 @@ impl Panel {
             Place::Metadata | Place::Entry(_) => Self::Metadata,
             Place::Footer => Self::Layout,
             Place::Findings => Self::Findings,
-            Place::Rows(_) => Self::Preview,
+            Place::Rows(_) | Place::RowsOf { .. } => Self::Preview,
             _ => return None,
         })
     }
@@ -278,7 +278,7 @@ fn report_to_host(
             if let Some(callback) = on_previewed {
                 callback.run(preview.clone());
             }
-            preview.failures().for_each(fail);
+            preview.failures().filter(|error| !error.is_locked()).for_each(fail);
         }
         PreviewState::Failed(error) => fail(error),
         _ => {}

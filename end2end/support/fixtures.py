@@ -11,6 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+sys.path.append(str(Path(__file__).parents[2] / "readers"))
+from feature_files import with_encryption
+
 OUT = Path(sys.argv[1])
 PIXEL = base64.b64decode("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ/pLvAAAAAElFTkSuQmCC")
 
@@ -67,6 +70,9 @@ def faults() -> None:
     (OUT / "truncated.parquet").write_bytes(whole[: len(whole) // 2])
     (OUT / "page.parquet").write_text("<!DOCTYPE html><html>Sign in</html>")
     (OUT / "encrypted.parquet").write_bytes(b"PARE" + bytes(20) + b"PARE")
+
+    with_encryption(pa.table({"id": [1], "x": [2]}), OUT / "locked.parquet")
+    write("latin.parquet", {"text": pa.array(["é;=1".encode(), b"caf\xe9"]).view(pa.string())})
 
     bare = {"compression": "none", "use_dictionary": False, "write_statistics": False, "store_schema": False}
     flipped = write("flipped.parquet", {"good": [1, 2], "bad": ["intact", "b"]}, write_page_checksum=True, **bare)

@@ -32,6 +32,11 @@ impl Bloom {
         if is_padded_freely || kind.is_nan(value) || matches!(kind.physical, Physical::BOOLEAN | Physical::INT96) {
             return true;
         }
+        let value = &match (float(value), kind.width()) {
+            (Some(number), Some(2)) if kind.is_float() => half::f16::from_f64(number).to_le_bytes().to_vec(),
+            (Some(number), Some(4)) if kind.is_float() => (number as f32).to_le_bytes().to_vec(),
+            _ => value.to_vec(),
+        };
         let mut other_zero = value.to_vec();
         if let Some(sign) = other_zero.last_mut().filter(|_| kind.is_float() && float(value) == Some(0.0)) {
             *sign ^= 0x80;

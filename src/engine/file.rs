@@ -9,13 +9,14 @@ use parquet::basic::CompressionCodec;
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData};
 
 use super::footer::{self, Extras, Footer, MAGIC};
+use super::format::Verbatim;
 use super::io::{Budget, Input, Source};
 use super::pages::PageMaps;
-use super::profile::Survey;
+use super::profile::{Survey, join};
 use super::schema::Schema;
 use super::views::Extent;
 use super::{Result, spell};
-use crate::model::{self, InspectError, Summary, units};
+use crate::model::{self, FieldId, Finding, InspectError, Summary, units};
 
 /// Problems of one kind are listed up to here, then counted.
 const LISTED_PROBLEMS: usize = 3;
@@ -36,6 +37,7 @@ pub struct ParquetFile {
     /// The footer without statistics.
     pub(crate) outline: ParquetMetaData,
     detail: OnceCell<Result<ParquetMetaData>>,
+    verbatim: OnceCell<Vec<Verbatim>>,
     pub(crate) extents: OnceCell<Vec<Extent>>,
     /// The first row of each group, then the number of rows.
     group_starts: Vec<u64>,
@@ -44,6 +46,8 @@ pub struct ParquetFile {
     /// The offsets of the large pages that have passed their checksums.
     pub(crate) checked_pages: RefCell<HashSet<u64>>,
     pub(crate) surveys: RefCell<HashMap<ChunkId, Survey>>,
+    /// The first damage that a preview or Verify has met.
+    pub(crate) met_damage: OnceCell<Finding>,
 }
 
 impl ParquetFile {
@@ -74,12 +78,14 @@ impl ParquetFile {
             schema,
             outline,
             detail: OnceCell::new(),
+            verbatim: OnceCell::new(),
             extents: OnceCell::new(),
             group_starts,
             budget: Budget::new(budget),
             maps: PageMaps::default(),
             checked_pages: RefCell::default(),
             surveys: RefCell::default(),
+            met_damage: OnceCell::new(),
         })
     }
 
@@ -182,6 +188,22 @@ impl ParquetFile {
         self.detail().unwrap_or(&self.outline).row_group(id.group).column(id.leaf)
     }
 
+    /// What arrow-rs would tell wrongly of a chunk. The footer is read once more for it, on first use.
+    pub(crate) fn verbatim(&self, id: ChunkId) -> Option<&Verbatim> {
+        let all = self.verbatim.get_or_init(|| Verbatim::read_all(&self.footer.bytes).unwrap_or_default());
+        all.get(id.group * self.schema.leaves.len() + id.leaf)
+    }
+
+    /// The encodings that the footer lists for a chunk, in its order.
+    pub(crate) fn declared_encodings(&self, id: ChunkId) -> String {
+        self.verbatim(id).map_or_else(|| join(self.chunk(id).encodings()), Verbatim::encodings)
+    }
+
+    /// Whether the footer calls a chunk's minimum and maximum exact, where it says.
+    pub(crate) fn exactness(&self, id: ChunkId) -> [Option<bool>; 2] {
+        self.verbatim(id).map(|chunk| chunk.exact).unwrap_or_default()
+    }
+
     /// The bytes of a chunk. Some writers record a dictionary offset of 0 for none.
     pub(crate) fn chunk_range(&self, id: ChunkId) -> Range<u64> {
         let chunk = self.chunk(id);
@@ -217,7 +239,11 @@ impl ParquetFile {
         if let Some(codec) = self.extras.unknown_codecs.get(&id) {
             return Some(format!("it is compressed with codec {codec}, which is unknown here"));
         }
-        self.extras.encrypted_leaves.contains(&id.leaf).then(|| "it is encrypted".to_owned())
+        self.extras.encrypted_leaves.contains(&id.leaf).then(|| InspectError::Locked.to_string())
+    }
+
+    pub(crate) fn is_written_by(&self, name: &str) -> bool {
+        self.extras.created_by.as_ref().is_some_and(|writer| writer.starts_with(name.as_bytes()))
     }
 
     /// The first obstacle of each stored column.
@@ -291,11 +317,14 @@ impl ParquetFile {
             depth: field.route.len() as u8,
             unsupported: obstacles[field.leaves.clone()].iter().flatten().next().cloned(),
         });
-        let leaves = self.schema.leaves.iter().map(|leaf| model::Leaf {
+        let columns = self.schema.fields.iter().enumerate().filter(|(_, field)| field.route.is_empty());
+        let columns = columns.flat_map(|(id, field)| field.leaves.clone().map(move |_| FieldId(id)));
+        let leaves = self.schema.leaves.iter().zip(columns).map(|(leaf, column)| model::Leaf {
             path: leaf.path.clone(),
             type_label: leaf.kind.label(),
             is_repeated: leaf.max_repetition > 0,
             is_numeric: leaf.kind.is_numeric(),
+            column,
         });
         Summary {
             name: self.name.clone(),

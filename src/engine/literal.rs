@@ -3,9 +3,11 @@
 use num_bigint::BigInt;
 use parquet::basic::Type as Physical;
 
+use super::order::Order;
 use super::schema::{Annotation, Unit, ValueKind};
 use super::spell::time::{JULIAN_EPOCH, NANOS_PER_DAY, days_from, year_month_day};
 use crate::model::units::ungroup;
+use crate::model::unquote;
 
 /// Says what is wrong, to follow the quoted text.
 type Parsed<T> = Result<T, &'static str>;
@@ -15,20 +17,36 @@ const NOT_A_NUMBER: &str = "is not a number; use a point for decimals, as in 1,2
 const NOT_A_DATE: &str = "is not a date with the year first, such as 2027-01-31";
 const NOT_A_TIME: &str = "has no valid time of day, such as 23:59:59.5";
 
+/// A typed value.
+pub struct Literal {
+    /// As plain bytes. A number that the column's type cannot hold is wider than the column's values.
+    pub value: Vec<u8>,
+    /// What some engines would compare with instead: they round it to a FLOAT, or widen the column to a DOUBLE.
+    pub rival: Option<Vec<u8>>,
+}
+
 /// The error is a clause that names the text and the fix.
-pub fn parse(kind: &ValueKind, typed: &str) -> Result<Vec<u8>, String> {
+pub fn parse(kind: &ValueKind, typed: &str) -> Result<Literal, String> {
     let text = typed.trim();
     if text.is_empty() {
         return Err(if kind.is_text() { "enter a value (\"\" is empty text)" } else { "enter a value" }.to_owned());
     }
-    let unquoted = ['"', '\''].iter().find_map(|quote| text.strip_prefix(*quote)?.strip_suffix(*quote)).unwrap_or(text);
-    value(kind, unquoted).map_err(|why| format!("“{text}” {why}"))
+    let literal = match kind.is_float() {
+        true => float(kind, &unquote(text)),
+        false => value(kind, &unquote(text)).map(|value| Literal { value, rival: None }),
+    };
+    literal.map_err(|why| format!("“{text}” {why}"))
+}
+
+/// Text with its spaces and quotes, where those could be part of the value.
+pub fn verbatim(kind: &ValueKind, typed: &str) -> Option<Vec<u8>> {
+    let is_other = kind.order() == Some(Order::Bytes) && unquote(typed) != typed;
+    value(kind, typed).ok().filter(|_| is_other && kind.annotation != Annotation::Uuid)
 }
 
 fn value(kind: &ValueKind, text: &str) -> Parsed<Vec<u8>> {
     let bytes = match (&kind.annotation, kind.physical) {
         _ if kind.is_text() => text.into(),
-        _ if kind.is_float() => float(kind, text)?,
         (Annotation::Decimal { scale, .. }, _) => stored(kind, scaled(text, *scale)?)?,
         (Annotation::Date, _) => stored(kind, ticks(instant(text, false)?, NANOS_PER_DAY)?)?,
         (Annotation::Time { unit, .. }, _) => {
@@ -49,7 +67,7 @@ fn value(kind: &ValueKind, text: &str) -> Parsed<Vec<u8>> {
         (_, Physical::INT32 | Physical::INT64) => stored(kind, scaled(text, 0)?)?,
         _ => unescape(text)?,
     };
-    if kind.width().is_some_and(|width| width != bytes.len()) {
+    if kind.is_bytes() && kind.width().is_some_and(|width| width != bytes.len()) {
         Err("does not have the column's fixed length")
     } else {
         Ok(bytes)
@@ -84,7 +102,11 @@ fn scaled(text: &str, scale: i64) -> Parsed<BigInt> {
 }
 
 fn stored(kind: &ValueKind, number: BigInt) -> Parsed<Vec<u8>> {
+    // Four bytes would be read as a narrow column's values are, by their low bits alone.
+    let is_too_wide =
+        kind.narrow_range().is_some_and(|range| !i64::try_from(&number).is_ok_and(|n| range.contains(&n)));
     let bytes = match (kind.physical, kind.is_unsigned()) {
+        _ if is_too_wide => i64::try_from(number).ok().map(|number| number.to_le_bytes().into()),
         (Physical::INT32, false) => i32::try_from(number).ok().map(|number| number.to_le_bytes().into()),
         (Physical::INT32, true) => u32::try_from(number).ok().map(|number| number.to_le_bytes().into()),
         (Physical::INT64, false) => i64::try_from(number).ok().map(|number| number.to_le_bytes().into()),
@@ -98,19 +120,23 @@ fn stored(kind: &ValueKind, number: BigInt) -> Parsed<Vec<u8>> {
     bytes.ok_or(OUT_OF_RANGE)
 }
 
-/// The nearest value of the column's own width, so that `0.1` finds the FLOAT that is shown as 0.1.
-fn float(kind: &ValueKind, text: &str) -> Parsed<Vec<u8>> {
+/// `0.1` is the FLOAT that is shown as 0.1. A number that no FLOAT is shown as stays as it was typed.
+fn float(kind: &ValueKind, text: &str) -> Parsed<Literal> {
     let word = text.trim_matches(['[', ']']).to_lowercase();
     let plain = match word.trim_start_matches(['+', '-']) {
         "nan" | "inf" | "infinity" => word,
         _ => number(text).map(|(sign, whole, fraction, exponent)| format!("{sign}{whole}.{fraction}0e{exponent}"))?,
     };
-    match kind.physical {
-        Physical::DOUBLE => plain.parse::<f64>().map(|number| number.to_le_bytes().into()),
-        Physical::FLOAT => plain.parse::<f32>().map(|number| number.to_le_bytes().into()),
-        _ => plain.parse().map(|number| half::f16::from_f64(number).to_le_bytes().into()),
-    }
-    .map_err(|_| NOT_A_NUMBER)
+    let wide: f64 = plain.parse().map_err(|_| NOT_A_NUMBER)?;
+    let narrow: f32 = plain.parse().map_err(|_| NOT_A_NUMBER)?;
+    let [wide_bytes, narrow_bytes] = [wide.to_le_bytes().to_vec(), narrow.to_le_bytes().to_vec()];
+    Ok(match () {
+        () if kind.physical == Physical::DOUBLE => Literal { value: wide_bytes, rival: None },
+        () if wide.is_nan() || narrow.to_string().parse() == Ok(wide) => {
+            Literal { value: narrow_bytes, rival: Some(wide_bytes) }
+        }
+        () => Literal { value: wide_bytes, rival: Some(narrow_bytes) },
+    })
 }
 
 fn nanos_in(unit: Unit) -> i128 {
@@ -196,7 +222,7 @@ mod tests {
     fn check(physical: Physical, annotation: Annotation, spelled: &str, same: &[&str], refused: &[&str]) {
         let kind = ValueKind { physical, length: 5, annotation };
         for typed in same.iter().chain([&spelled]) {
-            assert_eq!(Spelled(&kind, &parse(&kind, typed).unwrap()).brief(), spelled, "{typed}");
+            assert_eq!(Spelled(&kind, &parse(&kind, typed).unwrap().value).brief(), spelled, "{typed}");
         }
         for typed in refused {
             assert!(parse(&kind, typed).is_err(), "{typed}");
@@ -257,7 +283,8 @@ mod tests {
         check(Physical::BYTE_ARRAY, Annotation::None, "Z\\xFC", &["Z\\xfc"], &["a\\b"]);
         assert_eq!(
             parse(&ValueKind { annotation: Annotation::String, ..ValueKind::plain(Physical::BYTE_ARRAY) }, "\" \"")
-                .unwrap(),
+                .unwrap()
+                .value,
             b" "
         );
     }

@@ -6,7 +6,7 @@ use super::file::{ChunkId, ParquetFile, unsigned};
 use super::io::{Step, length};
 use super::pages::{Header, PageKind, Walker, is_dictionary};
 use super::{Result, Task};
-use crate::model::units;
+use crate::model::{ErrorKind, InspectError, units};
 
 /// Page headers are read from about this many chunks, in row groups spread over the file.
 const SURVEYED_CHUNKS: usize = 512;
@@ -57,6 +57,9 @@ impl PageCounts {
 pub struct Survey {
     pub dictionary: Option<Header>,
     pub has_inline_statistics: bool,
+    pub has_checksums: bool,
+    /// Why a header could not be read.
+    pub damage: Option<InspectError>,
     pages: PageCounts,
     is_complete: bool,
 }
@@ -74,6 +77,11 @@ pub struct Profile {
     pub unknown_chunks: u64,
     pub dictionary_chunks: u64,
     pub abandoned_chunks: u64,
+    /// The chunks with values, and how many of those the footer gives a dictionary.
+    pub filled_chunks: u64,
+    pub declared_dictionaries: u64,
+    /// The present values of the surveyed chunks whose dictionary holds them all.
+    pub complete_dictionary_values: u64,
     /// These four are of the surveyed chunks that have a dictionary.
     pub entries: u64,
     pub dictionary_values: u64,
@@ -86,12 +94,24 @@ impl Profile {
         match (self.dictionary_chunks, self.abandoned_chunks) {
             (0, _) if self.entries == 0 && self.pages.total() == 0 && self.unknown_chunks > 0 => "unknown".to_owned(),
             (0, _) if self.entries == 0 => "none".to_owned(),
+            (_, 0) if (1..self.filled_chunks).contains(&self.declared_dictionaries) => {
+                format!(
+                    "in {} of {} groups",
+                    units::count(self.declared_dictionaries),
+                    units::count(self.filled_chunks)
+                )
+            }
             (_, 0) if self.is_all_distinct() => "all distinct".to_owned(),
             (0, _) => "present".to_owned(),
             (_, 0) => "healthy".to_owned(),
             (all, abandoned) if all == abandoned => "abandoned".to_owned(),
             (all, abandoned) => format!("abandoned in {} of {}", units::count(abandoned), units::count(all)),
         }
+    }
+
+    /// Whether it is of some size, and any codec has saved less than 3% of it.
+    pub fn is_unshrunk(&self) -> bool {
+        self.stored >= self.raw - self.raw / 33 && self.stored >= 16 << 10
     }
 
     pub fn is_all_distinct(&self) -> bool {
@@ -158,10 +178,12 @@ impl ParquetFile {
                         }
                         end => {
                             survey.is_complete = end.is_ok();
+                            survey.damage = end.err().filter(|error| error.kind() == ErrorKind::Damaged);
                             break;
                         }
                     };
                     walker.pass(&header);
+                    survey.has_checksums |= header.crc.is_some();
                     survey.has_inline_statistics |=
                         header.statistics.as_ref().is_some_and(|bounds| bounds.min.is_some());
                     match header.kind {
@@ -225,6 +247,10 @@ impl ParquetFile {
             surveyed.peek().and_then(|&group| Some(self.page_counts(ChunkId { group, leaf })?.0.first()?.0.is_v2));
         for id in self.chunks_of(leaf) {
             let is_surveyed = surveyed.next_if_eq(&id.group).is_some();
+            if self.chunk(id).num_values() > 0 && self.present_values(id) != Some(0) {
+                profile.filled_chunks += 1;
+                profile.declared_dictionaries += u64::from(self.chunk(id).encodings().any(is_dictionary));
+            }
             match if is_surveyed { self.page_counts(id) } else { self.declared_pages(id) } {
                 Some(counts) => {
                     profile.dictionary_chunks += u64::from(counts.uses_dictionary());
@@ -240,6 +266,9 @@ impl ParquetFile {
             }
             if is_surveyed && let Some(Survey { dictionary: Some(header), .. }) = self.surveys.borrow().get(&id) {
                 let values = self.present_values(id).unwrap_or(unsigned(self.chunk(id).num_values()));
+                if self.page_counts(id).is_some_and(|pages| !pages.abandons_dictionary()) {
+                    profile.complete_dictionary_values = profile.complete_dictionary_values.saturating_add(values);
+                }
                 profile.entries += u64::from(header.values);
                 profile.dictionary_values = profile.dictionary_values.saturating_add(values);
                 profile.dictionary_bytes += length(&header.range());

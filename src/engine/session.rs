@@ -8,7 +8,7 @@ use super::dataset::{self, Dataset};
 use super::footer::Footer;
 use super::scan::export_columns;
 use super::{ParquetFile, Result, Source, Task};
-use crate::model::{InspectError, Query, Reply, Request, View};
+use crate::model::{InspectError, Query, Reply, Request, View, Written};
 
 /// What one worker holds: an open file, a dataset, or two files to compare.
 #[derive(Default)]
@@ -73,8 +73,8 @@ impl Session {
             Request::Preview(request) => Reply::Preview(Arc::new(file()?.preview(&request).await?)),
             Request::View(Query::Footer) => shown(held(&self.footer)?.view()),
             Request::View(query) => shown(file()?.view(&query, task).await?),
-            Request::Findings => Reply::Findings(Arc::new(file()?.findings(task).await?)),
-            Request::Layout(bytes) => Reply::Parts(file()?.layout(bytes)),
+            Request::Findings => Reply::Findings(Arc::new(file()?.findings_so_far(task).await?)),
+            Request::Layout(bytes) => Reply::Parts(file()?.layout(bytes, task).await?),
             Request::FooterNodes(position) => Reply::FooterNodes(held(&self.footer)?.nodes(position)),
             Request::GroupRows(group) => {
                 let file = file()?;
@@ -84,7 +84,9 @@ impl Session {
                 Reply::Rows(file()?.find_row(&conditions, from, task).await?.map_or(0..0, |row| row..row + 1))
             }
             Request::Export(request) => Reply::Written(file()?.export(&request, task).await?),
-            Request::Report(options) => file()?.report(&options, task).await.map(|()| Reply::Written(0))?,
+            Request::Report(options) => {
+                file()?.report(&options, task).await.map(|()| Reply::Written(Written::default()))?
+            }
             _ => answer_any(std::slice::from_ref(&*file()?), request, task).await?,
         })
     }

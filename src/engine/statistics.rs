@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use parquet::basic::{ColumnOrder, Type as Physical};
+use parquet::basic::{BoundaryOrder, ColumnOrder, Type as Physical};
 use parquet::data_type::AsBytes;
 use parquet::file::page_index::column_index::ColumnIndexMetaData as ColumnIndex;
 use parquet::file::page_index::index_reader::decode_column_index;
@@ -18,7 +18,7 @@ pub struct Bounds {
     pub min: Option<Vec<u8>>,
     pub max: Option<Vec<u8>>,
     /// Whether min and max are said to be values of the column, not merely bounds.
-    pub exact: [bool; 2],
+    pub exact: [Option<bool>; 2],
     /// Whether they come from the deprecated fields, which were compared as signed.
     pub is_deprecated: bool,
     pub nulls: Option<u64>,
@@ -33,7 +33,7 @@ impl Bounds {
         let is_deprecated = statistics.bytes(5).is_none() && statistics.bytes(6).is_none();
         let bound = |id: i16| statistics.bytes(if is_deprecated { id - 4 } else { id }).map(<[u8]>::to_vec);
         let count = |id| statistics.int(id).and_then(|count| count.try_into().ok());
-        let exact = [8, 7].map(|id| statistics.bool(id).unwrap_or(false));
+        let exact = [8, 7].map(|id| statistics.bool(id));
         Self {
             min: bound(6),
             max: bound(5),
@@ -73,7 +73,9 @@ impl ParquetFile {
             is_deprecated: statistics.is_min_max_deprecated() && (min.is_some() || max.is_some()),
             min,
             max,
-            exact: [statistics.min_is_exact(), statistics.max_is_exact()],
+            // arrow-rs makes up the flags that a file lacks. Only a yes about bytes is sure to be the file's own.
+            exact: [statistics.min_is_exact(), statistics.max_is_exact()]
+                .map(|is_exact| (is_exact && self.schema.leaves[id.leaf].kind.is_bytes()).then_some(true)),
             nulls: statistics.null_count_opt(),
             distinct: statistics.distinct_count_opt(),
             nans: statistics.nan_count_opt(),
@@ -89,8 +91,23 @@ impl ParquetFile {
         counted.map(unsigned).or_else(|| unsigned(chunk.num_values()).checked_sub(nulls()?))
     }
 
+    /// Whether a bound is missing because the writer leaves out those of over 4 KiB, as parquet-cpp and parquet-mr do.
+    pub(crate) fn drops_long_bounds(&self, leaf: usize, bounds: &Bounds) -> bool {
+        let created_by = self.extras.created_by.as_deref().unwrap_or_default();
+        let is_such_writer = created_by.starts_with(b"parquet-cpp") || created_by.starts_with(b"parquet-mr");
+        let has_strings = self.schema.leaves[leaf].kind.order() == Some(super::order::Order::Bytes);
+        is_such_writer && has_strings && bounds.nulls.is_some() && (bounds.min.is_none() || bounds.max.is_none())
+    }
+
     /// Why a reader must not use these bounds of a column, if it must not.
     pub(crate) fn distrust(&self, leaf: usize, bounds: &Bounds) -> Option<&'static str> {
+        let order = || self.schema.leaves[leaf].kind.compare(bounds.min.as_ref()?, bounds.max.as_ref()?);
+        let inversion = || (order() == Some(Ordering::Greater)).then_some("the minimum exceeds the maximum");
+        self.undefined_order(leaf, bounds).or_else(inversion)
+    }
+
+    /// Why these bounds promise nothing about the values, whatever they are.
+    pub(crate) fn undefined_order(&self, leaf: usize, bounds: &Bounds) -> Option<&'static str> {
         let kind = &self.schema.leaves[leaf].kind;
         let order = self.outline.file_metadata().column_orders().and_then(|orders| orders.get(leaf));
         let created_by = str::from_utf8(self.extras.created_by.as_deref().unwrap_or_default()).unwrap_or_default();
@@ -106,12 +123,16 @@ impl ParquetFile {
             () if kind.is_bytes() && is_before("parquet-mr", [1, 8, 0]) => {
                 "parquet-mr before 1.8.0 wrote corrupt bounds for bytes"
             }
+            () if kind.is_bytes() && bounds.is_deprecated && created_by.is_empty() => {
+                "the file names no writer, and early ones wrote corrupt bounds for bytes"
+            }
             () if kind.sorts_as_signed() || has_one_value => return None,
             () if is_before("parquet-mr", [1, 10, 0]) => "parquet-mr before 1.10.0 compared this type as signed",
             () if is_before("parquet-cpp", [1, 3, 0]) => "parquet-cpp before 1.3.0 compared this type as signed",
             () if bounds.is_deprecated => {
                 "the deprecated min and max were compared as signed, which is wrong for this type"
             }
+            () if order.is_none() => "the file declares no column orders, which leaves these bounds undefined",
             () if kind.order() == Some(super::order::Order::Decimal)
                 && (is_before("parquet-cpp", [4, 0, 0]) || is_before("parquet-cpp-arrow", [4, 0, 0])) =>
             {
@@ -153,6 +174,14 @@ impl ParquetFile {
 
     pub(crate) fn column_index_range(&self, id: ChunkId) -> Option<Range<u64>> {
         self.index_range(self.chunk(id).column_index_offset(), self.chunk(id).column_index_length())
+    }
+
+    /// Whether the column index says that the bounds of the pages are in order.
+    pub(crate) async fn boundary_order(&self, id: ChunkId) -> Result<Option<BoundaryOrder>> {
+        let Some(range) = self.column_index_range(id) else { return Ok(None) };
+        let bytes = self.input().read(range).await?;
+        let index = guard("the column index", || decode_column_index(&bytes, self.chunk(id).column_type()))?;
+        Ok(index.get_boundary_order())
     }
 
     /// The bounds of each data page, if the chunk has a column index.

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
-use super::MAX_BUDGET;
 use super::units::{bytes, count};
+use super::{FieldId, MAX_BUDGET};
 
 /// What an error means for the user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,6 +81,9 @@ pub enum InspectError {
     /// The file uses a feature that cannot be read here. Holds the reason.
     #[error("{0}")]
     Unsupported(String),
+    /// A column is encrypted.
+    #[error("it is encrypted")]
+    Locked,
     /// Reading would hold more payload than the budget allows.
     #[error("reading needs at least {}, over the budget of {}", bytes(*needed), bytes(*budget))]
     OverBudget {
@@ -100,8 +103,8 @@ pub enum InspectError {
     /// The watchdog ended the operation. Holds its patience in milliseconds.
     #[error("the work made no progress for {} seconds and was stopped; you can try again", f64::from(*.0) / 1000.0)]
     Timeout(u32),
-    /// A decoder panicked, or the worker died. Holds the last words.
-    #[error("the reader crashed on this file ({0})")]
+    /// A decoder panicked, or the worker died. Holds the last words, which are for developers and not in the message.
+    #[error("the reader crashed on bytes that it could not make sense of")]
     Crashed(String),
     /// The worker could not be loaded. Holds its URL.
     #[error("the reader could not be loaded from {0}; check the connection and try again")]
@@ -137,6 +140,9 @@ pub enum InspectError {
         /// The error itself.
         cause: Box<InspectError>,
     },
+    /// An error that ended an export, which could go on without this field.
+    #[error("{1}")]
+    InField(FieldId, Box<InspectError>),
 }
 
 impl InspectError {
@@ -152,6 +158,7 @@ impl InspectError {
             | Self::Crashed(_)
             | Self::FileChanged => ErrorKind::Damaged,
             Self::Unsupported(_)
+            | Self::Locked
             | Self::WorkerLoad(_)
             | Self::WorkerVersion { .. }
             | Self::Unavailable(_)
@@ -159,16 +166,26 @@ impl InspectError {
             Self::OverBudget { .. } | Self::OverLimit { .. } | Self::Timeout(_) | Self::WholeDownload(_) => {
                 ErrorKind::Limit
             }
-            Self::At { cause, .. } => cause.kind(),
+            Self::At { cause, .. } | Self::InField(_, cause) => cause.kind(),
         }
     }
 
     /// The error without its place.
     pub fn cause(&self) -> &Self {
         match self {
-            Self::At { cause, .. } => cause.cause(),
+            Self::At { cause, .. } | Self::InField(_, cause) => cause.cause(),
             other => other,
         }
+    }
+
+    /// The field that ended an export.
+    pub fn field(&self) -> Option<FieldId> {
+        if let Self::InField(field, _) = self { Some(*field) } else { None }
+    }
+
+    /// Whether the cause is an encrypted column.
+    pub fn is_locked(&self) -> bool {
+        *self.cause() == Self::Locked
     }
 
     /// The budget that would let the operation through, if the budget stopped it.
@@ -198,7 +215,7 @@ impl InspectError {
 
     /// Names the place of the error, unless it has one already.
     pub fn at(self, place: impl FnOnce() -> String) -> Self {
-        if matches!(self, Self::At { .. }) || self.is_read_failure() {
+        if matches!(self, Self::At { .. } | Self::InField(..)) || self.is_read_failure() {
             return self;
         }
         Self::At { place: place(), cause: Box::new(self) }

@@ -20,6 +20,8 @@ pub enum Formulas {
 pub enum ExportFormat {
     /// CSV with a header. Null and empty text are both an empty field.
     Csv(Formulas),
+    /// As CSV, after a byte order mark, without which Excel does not take it for UTF-8.
+    ExcelCsv(Formulas),
     /// One JSON object to a line.
     JsonLines,
     /// A JSON array of objects, one to a line.
@@ -32,7 +34,7 @@ impl ExportFormat {
     /// What the name of such a file ends with, after the dot.
     pub fn suffix(self) -> &'static str {
         match self {
-            Self::Csv(_) => "csv",
+            Self::Csv(_) | Self::ExcelCsv(_) => "csv",
             Self::JsonLines => "jsonl",
             Self::Json => "json",
             Self::Tsv(_) => "tsv",
@@ -42,12 +44,21 @@ impl ExportFormat {
     /// The MIME type.
     pub fn media_type(self) -> &'static str {
         match self {
-            Self::Csv(_) => "text/csv;charset=utf-8",
+            Self::Csv(_) | Self::ExcelCsv(_) => "text/csv;charset=utf-8",
             Self::JsonLines => "application/jsonl",
             Self::Json => "application/json",
             Self::Tsv(_) => "text/tab-separated-values;charset=utf-8",
         }
     }
+}
+
+/// What there is to say about a finished export.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Written {
+    /// How many fields got an apostrophe.
+    pub guarded: u64,
+    /// The columns with values that are not valid for their type, which were written as bytes.
+    pub as_bytes: Vec<String>,
 }
 
 /// Writes the [readable](Table::readable) columns of a table, or of several with the same columns.
@@ -63,6 +74,9 @@ impl TableWriter {
     /// Appends what comes before the rows.
     pub fn begin(table: &Table, format: ExportFormat, out: &mut Vec<u8>) -> Self {
         let mut writer = Self { format, keys: Vec::new(), has_rows: false, guarded: 0 };
+        if matches!(format, ExportFormat::ExcelCsv(_)) {
+            out.extend("\u{feff}".as_bytes());
+        }
         if let Some(mut csv) = delimited(format, out) {
             table.readable().for_each(|column| writer.write_text(&mut csv, &column.name));
             end_record(&mut csv);
@@ -124,20 +138,19 @@ impl TableWriter {
     }
 
     fn write_text(&mut self, csv: &mut Writer, text: &str) {
-        let guards = matches!(self.format, ExportFormat::Csv(Formulas::Guard) | ExportFormat::Tsv(Formulas::Guard));
-        if guards && is_formula(text) {
-            self.guarded += 1;
-            csv.write_field(format!("'{text}"))
-        } else {
-            csv.write_field(text)
-        }
-        .expect(INFALLIBLE);
+        let guarded = match self.format {
+            ExportFormat::Csv(Formulas::Guard) | ExportFormat::ExcelCsv(Formulas::Guard) => guard_for_csv(text),
+            ExportFormat::Tsv(Formulas::Guard) => is_formula(text).then(|| format!("'{text}")),
+            _ => None,
+        };
+        self.guarded += u64::from(guarded.is_some());
+        csv.write_field(guarded.as_deref().unwrap_or(text)).expect(INFALLIBLE);
     }
 }
 
 fn delimited(format: ExportFormat, out: &mut Vec<u8>) -> Option<Writer<'_>> {
     let delimiter = match format {
-        ExportFormat::Csv(_) => b',',
+        ExportFormat::Csv(_) | ExportFormat::ExcelCsv(_) => b',',
         ExportFormat::Tsv(_) => b'\t',
         ExportFormat::JsonLines | ExportFormat::Json => return None,
     };
@@ -153,6 +166,16 @@ fn end_record(writer: &mut Writer) {
 
 fn is_formula(text: &str) -> bool {
     text.starts_with(['\t', '\r', '\n']) || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+}
+
+/// Where the decimal mark is a comma, a spreadsheet starts a cell after each semicolon, even inside our quotes.
+fn guard_for_csv(text: &str) -> Option<String> {
+    let needs_guard = |(index, cell): (usize, &str)| {
+        is_formula(if index == 0 { cell } else { cell.trim_start_matches(['"', '\r', '\n']) })
+    };
+    let cells = || text.split(';').enumerate();
+    let guarded = |cell: (usize, &str)| format!("{}{}", if needs_guard(cell) { "'" } else { "" }, cell.1);
+    cells().any(needs_guard).then(|| cells().map(guarded).collect::<Vec<_>>().join(";"))
 }
 
 impl Table {
@@ -212,6 +235,19 @@ mod tests {
     fn csv_guards_text_but_never_numbers() {
         assert_eq!(table().to_csv(Formulas::Guard), "'=name,n\r\n' =1+1,-5\r\n\"a,\"\"b\"\"\nc\",\r\n,\r\n");
         assert!(table().to_csv(Formulas::Keep).starts_with("=name,n\r\n =1+1,-5\r\n"));
+    }
+
+    #[test]
+    fn a_formula_after_a_semicolon_is_guarded() {
+        assert_eq!(guard_for_csv("a;=1+1; @b;\"=2").as_deref(), Some("a;'=1+1;' @b;'\"=2"));
+        assert_eq!(guard_for_csv("int a;\nint b; c-d"), None);
+    }
+
+    #[test]
+    fn csv_for_excel_differs_only_by_its_mark() {
+        let marked = table().to_text(ExportFormat::ExcelCsv(Formulas::Guard));
+
+        assert_eq!(marked.strip_prefix('\u{feff}'), Some(&*table().to_csv(Formulas::Guard)));
     }
 
     #[test]

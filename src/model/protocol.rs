@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Cells, ColumnOrigin, Condition, ExportFormat, FieldId, Finding, FooterNode, FooterPosition, InspectError, Part,
-    Preview, PreviewRequest, RowWindow, Summary, View,
+    Preview, PreviewRequest, RowWindow, Summary, View, Written,
 };
 
 /// A file on a server, read with Range requests.
@@ -186,8 +186,8 @@ pub enum Reply {
     FooterNodes(Vec<FooterNode>),
     /// Row positions.
     Rows(Range<u64>),
-    /// The attached Blob is complete. Holds how many CSV fields got an apostrophe.
-    Written(u64),
+    /// The attached Blob is complete.
+    Written(Written),
 }
 
 /// How far a long job has come.

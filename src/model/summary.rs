@@ -30,6 +30,8 @@ pub struct Leaf {
     pub is_repeated: bool,
     /// Whether its values are integers, floats or decimals.
     pub is_numeric: bool,
+    /// The top-level column that it is, or is part of.
+    pub column: FieldId,
 }
 
 /// What the footer says about a file, small enough to send at once.
@@ -59,6 +61,11 @@ impl Summary {
     /// The top-level columns.
     pub fn columns(&self) -> impl Iterator<Item = (FieldId, &Field)> {
         self.fields.iter().enumerate().filter(|(_, field)| field.depth == 0).map(|(id, field)| (FieldId(id), field))
+    }
+
+    /// Whether nothing is known to keep a field from being read.
+    pub fn is_supported(&self, id: FieldId) -> bool {
+        self.fields.get(id.0).is_none_or(|field| field.unsupported.is_none())
     }
 
     /// The top-level columns that can be previewed.

@@ -83,8 +83,8 @@ pub struct Table {
     pub columns: Vec<Column>,
     /// Where each row leads; empty if none does.
     pub links: Vec<Option<Place>>,
-    /// The file row that each row offers to preview; empty if none does.
-    pub jumps: Vec<Option<u64>>,
+    /// The file rows that each row offers to preview; empty if none does.
+    pub jumps: Vec<Option<Place>>,
     /// How deep each row lies in a tree; empty for a flat table.
     pub depths: Vec<u8>,
     /// The file position of the first row, where the rows are the file's.
@@ -206,13 +206,13 @@ impl RowWriter<'_> {
 
     /// Writes `part` of `total` as a percentage with one decimal.
     pub fn share(&mut self, part: u64, total: u64) -> &mut Self {
-        self.cell((total > 0).then(|| ((units::millionths(part, total) + 500) / 1000) as f64 / 10.0))
+        self.cell((total > 0).then(|| units::thousandths(part, total) as f64 / 10.0))
     }
 
-    /// Offers to preview the file from `row` on.
-    pub fn jump(&mut self, row: Option<u64>) -> &mut Self {
+    /// Offers to preview the file at `rows`.
+    pub fn jump(&mut self, rows: Option<Place>) -> &mut Self {
         self.table.jumps.resize(self.table.rows - 1, None);
-        self.table.jumps.push(row);
+        self.table.jumps.push(rows);
         self
     }
 

@@ -40,9 +40,15 @@ pub fn millionths(part: u64, total: u64) -> u64 {
     u64::try_from(share).unwrap_or(u64::MAX)
 }
 
+/// `part` of `total` in thousandths, rounded to the nearest. Only all is 1,000.
+pub fn thousandths(part: u64, total: u64) -> u64 {
+    let nearest = millionths(part, total).saturating_add(500) / 1000;
+    if part < total { nearest.min(999) } else { nearest }
+}
+
 /// `part` of `total` as `12.5%`. Only none reads `0%`, and only all reads `100%`.
 pub fn percent(part: u64, total: u64) -> String {
-    match millionths(part, total) / 1000 {
+    match thousandths(part, total) {
         0 if part > 0 && total > 0 => "<0.1%".to_owned(),
         tenths if tenths.is_multiple_of(10) => format!("{}%", tenths / 10),
         tenths => format!("{}.{}%", tenths / 10, tenths % 10),

@@ -35,6 +35,13 @@ pub enum Place {
     Findings,
     /// The preview, from this row.
     Rows(u64),
+    /// The preview, with a column that may not be selected yet.
+    RowsOf {
+        /// The stored column.
+        leaf: usize,
+        /// The row to start from.
+        first: u64,
+    },
     /// One file of a dataset, by its position among the chosen files.
     File(usize),
 }

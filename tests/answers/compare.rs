@@ -1,6 +1,6 @@
 use arrow_array::types::Int64Type;
 use arrow_array::{
-    ArrayRef, Decimal128Array, Float32Array, Float64Array, Int32Array, Int64Array, ListArray, StructArray,
+    ArrayRef, BinaryArray, Decimal128Array, Float32Array, Float64Array, Int32Array, Int64Array, ListArray, StructArray,
     TimestampMicrosecondArray, TimestampMillisecondArray,
 };
 use parquet_inspector::engine::Session;
@@ -98,4 +98,16 @@ fn a_truncated_bound_is_noise_only_if_it_fits_the_other() {
 
     assert_eq!(against(["Alice", "Kevin"]), [""; 0]);
     assert_eq!(against(["Bob", "Karl"]), ["s | minimum | Al | Bob", "s | maximum | Kf | Karl"]);
+}
+
+#[test]
+fn one_value_in_two_forms_is_no_difference() {
+    let zero = |value| array(Float64Array::from(vec![value]));
+    assert_eq!(changed_rows(zero(0.0), zero(-0.0)), [0; 0]);
+    assert_eq!(changed_rows(texts(["é", "a"]), array(BinaryArray::from_iter_values(["é", "b"]))), [1]);
+
+    // The Julian day 2,460,000 is 19,412 days after 1970.
+    let same_instant = array(TimestampMillisecondArray::from(vec![19_412 * 86_400_000]).with_timezone("UTC"));
+    let [_, rows] = compare([int96_file(), write([("at", same_instant)], usual())]);
+    assert_says(&rows, "no cell differs");
 }

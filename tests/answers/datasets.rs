@@ -95,7 +95,7 @@ fn partitions_are_read_from_paths_with_escapes_and_nulls() {
 
     assert_eq!(
         rows(&view, "Partitions", &["day", "city", "Files", "Rows"]),
-        [" | Zürich | 1 | 4", "2027-01-01 | a/b | 2 | 3"]
+        ["2027-01-01 | a/b | 2 | 3", " | Zürich | 1 | 4"]
     );
     assert_eq!(view.find_table("Partitions").unwrap().columns[0].name, "day");
 }
@@ -117,4 +117,11 @@ fn bookkeeping_is_set_aside_and_a_damaged_part_stops_nothing() {
     assert_says(&view, "No drift: one schema in 2 readable files.");
     assert_eq!(rows(&view, "Unreadable files", &["Path"]), ["cut"]);
     assert_eq!(rows(&view, "Dataset columns", &["Column", "Files", "Codecs"]), ["n | 2 | SNAPPY"]);
+}
+
+#[test]
+fn partitions_sort_as_numbers_and_count_broken_parts() {
+    let view = dataset([("n=10/a.parquet", part(1)), ("n=2/a.parquet", b"PAR1".to_vec()), ("n=1/a.parquet", part(3))]);
+
+    assert_eq!(rows(&view, "Partitions", &["n", "Files"]), ["1 | 1", "2 | 1", "10 | 1"]);
 }

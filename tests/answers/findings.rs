@@ -1,9 +1,11 @@
 use arrow_array::{Date32Array, Float64Array, StructArray, TimestampMicrosecondArray};
 use futures::executor::block_on;
+use parquet::basic::Compression;
 use parquet::file::properties::EnabledStatistics;
+use parquet::file::statistics::Statistics;
 use parquet_inspector::engine::Collector;
 use parquet_inspector::model::Severity::{self, Note, Problem, Warning};
-use parquet_inspector::model::{Finding, Place};
+use parquet_inspector::model::{Finding, Place, Query};
 
 use crate::fixtures::*;
 
@@ -154,4 +156,48 @@ fn a_chunk_outside_the_file_ranks_first() {
     let broken = edit_chunks(&file, |chunk, _| chunk.set_total_compressed_size(1 << 30));
     assert_eq!(findings(&broken)[0].code, "inconsistent_footer");
     check("inconsistent_footer", Problem, &[], [broken, file]);
+}
+
+#[test]
+fn spark_without_a_version_used_the_legacy_calendar() {
+    let file = |key| write([("day", array(Date32Array::from(vec![-200_000])))], with_entry(key, "{}"));
+    check("legacy_calendar", Warning, &["day"], ["org.apache.spark.sql.parquet.row.metadata", "other"].map(file));
+}
+
+#[test]
+fn random_bytes_that_are_stored_uncompressed_are_left_alone() {
+    assert_eq!(find("uncompressed", &write([("n", noise(200_000))], plain())), None);
+}
+
+#[test]
+fn a_writer_that_drops_long_bounds_is_not_told_to_write_statistics() {
+    let options = usual().set_created_by("parquet-cpp-arrow version 27.0.0".to_owned());
+    let file = write(
+        [("text", texts((0..40).map(|row| format!("{row:05}").repeat(2000))))],
+        options.set_compression(Compression::UNCOMPRESSED).set_max_row_group_row_count(Some(20)),
+    );
+    let file =
+        edit_chunks(&file, |chunk, _| chunk.set_statistics(Statistics::byte_array(None, None, None, Some(0), false)));
+
+    assert!(find("bounds_too_long", &file).is_some());
+    assert_eq!(find("no_statistics", &file), None);
+}
+
+#[test]
+fn a_float_without_bounds_is_not_taken_for_an_identifier() {
+    let options = usual().set_statistics_enabled(EnabledStatistics::None);
+    assert_eq!(
+        find("identifier_as_float", &write([("cost_by_id", array(Float64Array::from(vec![0.5])))], options)),
+        None
+    );
+}
+
+#[test]
+fn damage_that_verify_has_met_leads_the_findings() {
+    let file = replace(write([("s", texts(["intact"]))], plain()), b"\x06\0\0\0intact", b"\xFF\0\0\0intact");
+    let (file, task) = (open(&file), Collector::default());
+
+    block_on(file.view(&Query::Verify, &task)).unwrap();
+
+    assert_eq!(block_on(file.findings_so_far(&task)).unwrap()[0].code, Finding::DAMAGED_PAGES);
 }

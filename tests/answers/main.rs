@@ -1,11 +1,16 @@
 //! The views, the report, the answers, datasets and compare, on files made here.
 #![cfg(all(feature = "engine", not(target_arch = "wasm32")))]
 
+mod claims;
 mod compare;
+#[path = "../reading/craft.rs"]
+#[expect(dead_code, reason = "the reading tests use the rest")]
+mod craft;
 mod damage;
 mod datasets;
 mod findings;
 mod fixtures;
+mod literals;
 #[path = "../support/panics.rs"]
 mod panics;
 mod ranked;

@@ -76,7 +76,11 @@ fn nothing_skippable_holds_a_match_and_the_next_match_is_found() {
         let options = if random.u8(..4) == 0 { without_index(options) } else { options };
         let bytes = write([0, 1].map(|leaf| (["a", "b"][leaf], (pair[leaf].column)(&ranks[leaf]))), options);
         let file = open(&bytes);
-        assert_says(&ask(&bytes, Query::Verify), "No faults found.");
+        let mut faults = rows(&ask(&bytes, Query::Verify), "Faults", &["Fault"]);
+        // arrow-rs decides on the order of pages before it truncates their bounds, which can break that order.
+        faults
+            .retain(|fault| !(pair.iter().any(|domain| domain.is_truncated) && fault.ends_with("breaks that order.")));
+        assert_eq!(faults, [""; 0], "round {round}");
         for _ in 0..20 {
             let tests: Vec<_> = (0..random.usize(1..=2)).map(|leaf| Test::random(&mut random, pair[leaf])).collect();
             let conditions: Vec<_> = (0..tests.len()).map(|leaf| tests[leaf].condition(leaf, pair[leaf])).collect();

@@ -28,15 +28,16 @@ fn the_estimate_is_near_a_real_rewrite_of_data_that_changes() {
 }
 
 #[test]
-fn the_readers_that_a_change_would_break_are_named_even_on_a_small_budget() {
+fn the_first_plan_breaks_no_reader_and_the_smallest_names_those_it_breaks() {
     let file = write(
         [("url", texts((0..3000).map(|row| format!("https://example.org/{row:08}"))))],
         plain().set_write_batch_size(100).set_data_page_row_count_limit(100),
     );
-    let view = trial(&file, 128 << 10);
+    let view = trial(&file, 32 << 20);
 
-    assert_eq!(rows(&view, "Estimated sizes", &["Encoding"]), [Encoding::DELTA_BYTE_ARRAY.to_string()]);
-    let broken = rows(&view, "Readers that the change would break", &["Verdict", "Columns", "Reader"]);
+    assert_eq!(rows(&view, "Estimated sizes", &["Encoding"]), ["PLAIN"]);
+    assert_eq!(rows(&view, "Smallest sizes", &["Encoding"]), [Encoding::DELTA_BYTE_ARRAY.to_string()]);
+    let broken = rows(&view, "Readers that it would break", &["Verdict", "Columns", "Reader"]);
     assert!(broken.len() == 1 && broken[0].starts_with("refuses | url | fastparquet"), "{broken:?}");
 }
 

@@ -38,7 +38,7 @@ fn a_sound_file_passes_and_the_coverage_is_stated() {
     let view = ask(&two_groups(), Query::Verify);
 
     assert_says(&view, "No faults found.");
-    assert_eq!(rows(&view, "Coverage", &["Count"]), ["4", "0", "20", "4", "4", "0"]);
+    assert_eq!(rows(&view, "Coverage", &["Count"]), ["4", "0", "20", "4", "4", "0", "0"]);
 }
 
 #[test]

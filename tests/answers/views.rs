@@ -1,6 +1,7 @@
 use arrow_array::types::Int32Type;
 use arrow_array::{Date32Array, Decimal128Array, ListArray, TimestampMillisecondArray, UInt64Array};
-use parquet::basic::Encoding;
+use parquet::basic::{Encoding, EncodingMask, PageType};
+use parquet::file::metadata::PageEncodingStats;
 use parquet::file::properties::EnabledStatistics;
 use parquet_inspector::engine::Session;
 use parquet_inspector::model::{
@@ -97,8 +98,7 @@ fn columns_are_ranked_and_their_dictionaries_judged() {
     let file = write(columns, usual().set_dictionary_page_size_limit(1000).set_write_batch_size(200));
 
     let headers = ["Column", "Unencoded", "Data page encodings", "Dictionary", "Cardinality"];
-    let expected =
-        ["n | 32000 | RLE_DICTIONARY, PLAIN | abandoned | 3.1", "kind | 4000 | RLE_DICTIONARY | healthy | 0.1"];
+    let expected = ["n | 32000 | RLE_DICTIONARY, PLAIN | abandoned | ", "kind | 4000 | RLE_DICTIONARY | healthy | 0.1"];
     assert_eq!(rows(&ask(&file, Query::Columns), "Columns", &headers), expected);
     let entries = rows(&ask(&file, Query::Dictionary(0, 0)), "Dictionary", &["Index", "Entry"]);
     assert_eq!(entries, ["0 | x", "1 | y", "2 | z", "3 | w"]);
@@ -164,4 +164,35 @@ fn json_and_arrow_entries_are_decoded() {
     let Block::Tree(tree) = &ask(&file, Query::Entry(0)).blocks[1] else { panic!("no tree") };
     assert_eq!(tree.get(0).json(), r#"{"a":[9007199254740993,null]}"#);
     assert_eq!(rows(&ask(&file, Query::Entry(1)), "Arrow schema", &["Field", "Arrow type"]), ["n | Int64"]);
+}
+
+#[test]
+fn cardinality_is_blank_where_dictionaries_do_not_show_it() {
+    let cardinality =
+        |values, options| rows(&ask(&write([("n", values)], options), Query::Columns), "Columns", &["Cardinality"]);
+    let repeating = || integers((0..200).map(|row| row % 100));
+
+    assert_eq!(cardinality(repeating(), usual()), ["50"]);
+    assert_eq!(cardinality(repeating(), in_groups_of(100)), [""]);
+    assert_eq!(cardinality(integers(0..200), in_groups_of(100)), ["100"]);
+}
+
+#[test]
+fn a_dictionary_in_only_some_groups_is_not_healthy() {
+    let file = write([("n", integers((0..30).map(|row| row / 10)))], in_groups_of(10));
+    let plain = EncodingMask::new_from_encodings([Encoding::PLAIN].iter());
+    let count = |encoding| PageEncodingStats { page_type: PageType::DATA_PAGE, encoding, count: 1 };
+    let file = edit_chunks(&file, |chunk, group| match group {
+        0 => chunk.set_page_encoding_stats(vec![count(Encoding::RLE_DICTIONARY)]),
+        _ => chunk.set_encodings_mask(plain).set_page_encoding_stats(vec![count(Encoding::PLAIN)]),
+    });
+
+    assert_eq!(rows(&ask(&file, Query::Columns), "Columns", &["Dictionary"]), ["in 1 of 3 groups"]);
+}
+
+#[test]
+fn equal_ranges_are_not_said_to_ascend() {
+    let file = write([("n", integers([7; 30]))], in_groups_of(10));
+
+    assert_says(&ask(&file, Query::Column(0)), "All groups have the same range");
 }

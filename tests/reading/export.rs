@@ -7,7 +7,7 @@ use arrow_array::{ArrayRef, StringArray};
 use fastrand::Rng;
 use futures::executor::block_on;
 use parquet_inspector::engine::{Collector, ParquetFile, Result};
-use parquet_inspector::model::{ErrorKind, ExportFormat, ExportRequest, Formulas, InspectError};
+use parquet_inspector::model::{ErrorKind, ExportFormat, ExportRequest, FieldId, Formulas, InspectError};
 
 use crate::common::*;
 use crate::craft::*;
@@ -18,8 +18,8 @@ const CSV: ExportFormat = ExportFormat::Csv(Formulas::Guard);
 /// The text, and how many fields got an apostrophe.
 fn export(file: &ParquetFile, rows: Range<u64>, format: ExportFormat) -> Result<(String, u64)> {
     let (fields, output) = (file.summary().eligible_columns().collect(), Collector::default());
-    let guarded = block_on(file.export(&ExportRequest { fields, rows, format }, &output))?;
-    Ok((String::from_utf8(output.into_bytes()).unwrap(), guarded))
+    let written = block_on(file.export(&ExportRequest { fields, rows, format }, &output))?;
+    Ok((String::from_utf8(output.into_bytes()).unwrap(), written.guarded))
 }
 
 #[test]
@@ -65,6 +65,7 @@ fn a_damaged_page_midway_fails_the_export() {
     let error = export(&file, 0..6000, ExportFormat::JsonLines).unwrap_err();
 
     assert!(error.kind() == ErrorKind::Damaged && error.to_string().contains("page 1"), "{error}");
+    assert_eq!(error.field(), Some(FieldId(0)));
     assert_eq!(export(&file, 4000..6000, ExportFormat::JsonLines).unwrap().0, "{\"v\":1}\n".repeat(2000));
 }
 
@@ -74,4 +75,12 @@ fn a_file_without_rows_exports_its_header() {
 
     assert_eq!(export(&file, 0..u64::MAX, CSV).unwrap().0, "c0\r\n");
     assert!(matches!(export(&file, 1..2, CSV), Err(InspectError::Invalid(_))));
+}
+
+#[test]
+fn text_that_was_written_as_bytes_is_reported() {
+    let file = open(File::single(leaf("s", REQUIRED, BYTES).converted(0), &prefixed(b"\xE9")).bytes());
+    let request = ExportRequest { fields: vec![FieldId(0)], rows: 0..1, format: CSV };
+
+    assert_eq!(block_on(file.export(&request, &Collector::default())).unwrap().as_bytes, ["s"]);
 }

@@ -78,7 +78,7 @@ fn assert_read_within(budget: u64, bytes: Bytes, json: impl Fn(usize) -> String)
         let request = ExportRequest { fields: vec![FieldId(0)], rows: 0..u64::MAX, format: ExportFormat::JsonLines };
         block_on(file.export(&request, &expecting)).unwrap();
         assert_eq!(expecting.0.get(), rows);
-        assert_eq!(verdict(&file), "No faults found.");
+        assert_eq!(verdict(&file), "All values can be read. No faults found.");
     });
     // Beside the budget, reads are joined into copies of up to 4 MiB.
     assert!(held < budget + 6 * MIB, "held {held} bytes");
@@ -210,7 +210,7 @@ fn a_value_that_nearly_fills_the_budget_needs_no_allowance() {
 
         assert_eq!(preview(&file, 0, 30).failures().next(), None);
         block_on(file.export(&request, &Expecting(Cell::new(0), |row| format!("\"{}\"", values[row])))).unwrap();
-        assert_eq!(verdict(&file), "No faults found.");
+        assert_eq!(verdict(&file), "All values can be read. No faults found.");
     }
 }
 
@@ -314,7 +314,7 @@ fn a_large_page_that_is_shorter_or_longer_than_declared_fails_verify() {
         for declared in [raw.len() - 1, raw.len() + 1] {
             let file = try_open(crafted(codec, declared, stored.clone()).bytes(), BUDGET).unwrap();
 
-            assert_eq!(verdict(&file), "1 fault found.", "codec {codec}");
+            assert_eq!(verdict(&file), "Not all values can be read. 1 fault found.", "codec {codec}");
         }
     }
 }

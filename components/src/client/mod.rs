@@ -285,6 +285,7 @@ impl Client {
             ("panic", message) => {
                 self.crashed_field.set(number.map(|field| FieldId(field as usize)));
                 self.column_crashes.update(|crashes| crashes + u32::from(number.is_some()));
+                leptos::logging::log!("parquet-inspector: {message}");
                 self.fail(InspectError::Crashed(message));
             }
             _ => {}

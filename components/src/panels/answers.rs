@@ -23,10 +23,15 @@ file_panel! {
 
 file_panel! {
     /// Reads every page on request, and lists each fault with its place.
-    VerifyFile, |scope, _, _| {
+    VerifyFile, |scope, inspector, _| {
         let job = Job::new(scope.remote);
         let text = "Is it intact? This reads every page, and checks checksums, decoding, counts, statistics and indexes against the real values.";
-        (introduction(text, "Verify file", job, move || job.request(Request::View(Query::Verify))), job_view(scope, job, "Verifying")).into_any()
+        let verify = move || async move {
+            let reply = job.reply(Request::View(Query::Verify), Vec::new()).await;
+            inspector.renew_findings();
+            reply
+        };
+        (introduction(text, "Verify file", job, move || job.start_repeatable(verify)), job_view(scope, job, "Verifying")).into_any()
     }
 }
 
@@ -34,13 +39,8 @@ file_panel! {
     /// Re-encodes samples on request, and gives the estimated size with settings to copy. The encoders are loaded then.
     SizeTrial, |scope, inspector, _| {
         let job = Job::new(scope.remote.for_trials());
-        let cancel = move || {
-            job.cancel();
-            job.remote.shut_down();
-        };
-        Effect::watch(move || inspector.cancellations.get(), move |_, _, _| cancel(), false);
-        let start = move || job.start_repeatable(move || async move { inspector.try_sizes(job, inspector.source().get_untracked()?).await });
+        let start = move || job.start_repeatable(move || inspector.try_sizes(job));
         let text = "How small could it be? This re-encodes samples from across the file under each encoding that fits, with Snappy and Zstandard, and measures them.";
-        (introduction(text, "Run size trial", job, start), job_status(scope, job, "Trying encodings", cancel), job_result(scope, job)).into_any()
+        (introduction(text, "Run size trial", job, start), job_status(scope, job, "Trying encodings", move || job.cancel()), job_result(scope, job)).into_any()
     }
 }

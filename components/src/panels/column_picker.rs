@@ -31,16 +31,15 @@ pub fn column_picker(inspector: Inspector, summary: Arc<Summary>) -> AnyView {
     let select_all = move || {
         let summary = summary.get_value();
         // A nested field is left out where its column is listed, which holds it already.
-        let eligible =
-            matching.get_untracked().into_iter().filter(|id| summary.fields[id.0].unsupported.is_none()).filter(|id| {
-                let (depth, column) =
-                    (summary.fields[id.0].depth, summary.fields[..=id.0].iter().rposition(|field| field.depth == 0));
-                depth == 0
-                    || matching.with_untracked(|matching| {
-                        column.is_none_or(|column| matching.binary_search(&FieldId(column)).is_err())
-                    })
-            });
-        inspector.select(eligible.chain(selection.get_untracked()));
+        let outermost = matching.get_untracked().into_iter().filter(|id| {
+            let (depth, column) =
+                (summary.fields[id.0].depth, summary.fields[..=id.0].iter().rposition(|field| field.depth == 0));
+            depth == 0
+                || matching.with_untracked(|matching| {
+                    column.is_none_or(|column| matching.binary_search(&FieldId(column)).is_err())
+                })
+        });
+        inspector.select(outermost.chain(selection.get_untracked()));
     };
     let item = move |id: FieldId| {
         let field = summary.with_value(|summary| summary.fields[id.0].clone());
@@ -57,7 +56,7 @@ pub fn column_picker(inspector: Inspector, summary: Arc<Summary>) -> AnyView {
         let name = named(&field.name).to_owned();
         view! {
             <label class=class title=field.unsupported.clone()>
-                <input type="checkbox" aria-label=name.clone() disabled=field.unsupported.is_some() prop:checked=move || is_selected(id) on:change=toggle />
+                <input type="checkbox" aria-label=name.clone() prop:checked=move || is_selected(id) on:change=toggle />
                 <span>{name.clone()}</span>
                 <span class="pqi-type">{field.unsupported.clone().map_or(field.type_label, |why| format!("unsupported: {why}"))}</span>
             </label>

@@ -1,15 +1,68 @@
+use std::ops::Range;
+use std::sync::Arc;
+
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use parquet_inspector::model::{ExportFormat, Formulas, InspectError, Reply, Request, Summary, units};
+use parquet_inspector::model::{
+    ExportFormat, ExportRequest, FieldId, Formulas, InspectError, Reply, Request, Summary, Written, units,
+};
 
 use super::file_panel;
 use crate::state::{Job, JobState};
-use crate::ui::{Scope, button, choice, count_field, guard_notice, job_status, note};
+use crate::ui::{Scope, button, choice, count_field, guard_notice, job_status, named, note};
 use crate::{Inspector, browser};
 
 file_panel! {
-    /// Exports a row range, a row group or all rows of the selected columns, and the JSON report.
-    ExportPanel, |scope, inspector, summary| (rows(scope, inspector, summary), report(scope, inspector)).into_any()
+    /// Exports a row range, a row group or all rows, and the JSON report.
+    ExportPanel, |scope, inspector, summary| (rows(scope, inspector, Arc::new(summary.clone())), report(scope, inspector)).into_any()
+}
+
+const EXTENTS: [&str; 3] = ["All rows", "One row group", "A row range"];
+const COLUMN_SETS: [&str; 2] = ["All columns", "The preview’s columns"];
+type MakeFormat = fn(Formulas) -> ExportFormat;
+const FORMATS: [(&str, MakeFormat); 3] = [
+    ("CSV", ExportFormat::Csv),
+    ("CSV for Excel", ExportFormat::ExcelCsv),
+    ("JSON Lines", |_| ExportFormat::JsonLines),
+];
+const NAMED_COLUMNS: usize = 8;
+
+/// Which rows to export.
+#[derive(Clone, Copy, PartialEq)]
+enum Extent {
+    All,
+    Group(u64),
+    Range {
+        first: u64,
+        last: u64,
+    },
+    /// A field makes no sense.
+    Faulty,
+}
+
+impl Extent {
+    async fn rows(self, job: Job, total: u64) -> Option<Result<Range<u64>, InspectError>> {
+        let refusal = |why: &str| Err(InspectError::Invalid(why.to_owned()));
+        Some(match self {
+            Self::All => Ok(0..total),
+            Self::Group(group) => {
+                let reply = job.reply(Request::GroupRows(group.try_into().unwrap_or(usize::MAX)), Vec::new()).await?;
+                reply.map(|reply| if let Reply::Rows(rows) = reply { rows } else { 0..0 })
+            }
+            Self::Range { first, last } if first <= last => Ok(first..last.saturating_add(1)),
+            Self::Range { .. } => refusal("the last row is before the first"),
+            Self::Faulty => refusal("correct the marked field first"),
+        })
+    }
+}
+
+/// All that the form says about an export.
+#[derive(Clone, PartialEq)]
+struct Settings {
+    extent: Extent,
+    fields: Vec<FieldId>,
+    /// A position in [`FORMATS`].
+    format: usize,
 }
 
 /// Downloads what a request wrote, once all of it is there.
@@ -22,99 +75,152 @@ async fn save(job: Job, request: Request, name: String, format: ExportFormat) ->
     }))
 }
 
-fn rows(scope: Scope, inspector: Inspector, summary: &Summary) -> AnyView {
-    let (job, extent, format, total) = (Job::new(scope.remote), RwSignal::new(0), RwSignal::new(0), summary.rows);
+/// The fields of the form, and what they hold.
+fn form_fields(inspector: Inspector, summary: Arc<Summary>) -> (AnyView, Memo<Settings>) {
+    let [extent, columns, format] = [(); 3].map(|()| RwSignal::new(0));
+    Effect::new(move |_| columns.set(usize::from(inspector.has_picked.get())));
     let field = |label, value| count_field(label, Signal::stored(value), Ok, Callback::new(|_| ()));
-    let [(group_field, group), (first_field, first), (last_field, last)] =
-        [field("Row group to export", 0), field("From row", 0), field("To row (included)", total.saturating_sub(1))];
-    let refusal = |why: &str| Some(Err(InspectError::Invalid(why.to_owned())));
+    let (group_field, group) = field("Row group to export", 0);
+    let (first_field, first) = field("From row", 0);
+    let (last_field, last) = field("To row (included)", summary.rows.saturating_sub(1));
+    let settings = Memo::new(move |_| {
+        let extent = match extent.get() {
+            0 => Some(Extent::All),
+            1 => group.get().map(Extent::Group),
+            _ => first.get().zip(last.get()).map(|(first, last)| Extent::Range { first, last }),
+        };
+        let mut fields =
+            if columns.get() == 0 { summary.eligible_columns().collect() } else { inspector.selection().get() };
+        fields.retain(|field| summary.is_supported(*field));
+        Settings { extent: extent.unwrap_or(Extent::Faulty), fields, format: format.get() }
+    });
+    let fields = view! {
+        {choice("Rows to export", EXTENTS.map(String::from).into(), extent)}
+        <div class="pqi-contents" hidden=move || extent.get() != 1>{group_field}</div>
+        <div class="pqi-contents" hidden=move || extent.get() != 2>{first_field} {last_field}</div>
+        {choice("Columns to export", COLUMN_SETS.map(String::from).into(), columns)}
+        {choice("Format", FORMATS.map(|(label, _)| label.to_owned()).into(), format)}
+    };
+    (fields.into_any(), settings)
+}
+
+fn rows(scope: Scope, inspector: Inspector, summary: Arc<Summary>) -> AnyView {
+    let (fields, settings) = form_fields(inspector, summary.clone());
+    let (job, total, summary) = (Job::new(scope.remote), summary.rows, StoredValue::new(summary));
+    // The columns that failed, and that the user chose to go without.
+    let left_out = RwSignal::new(Vec::<FieldId>::new());
+    let exported =
+        move || settings.get().fields.into_iter().filter(|field| !left_out.read().contains(field)).collect::<Vec<_>>();
     let export = move |formulas| {
-        let format = if format.get_untracked() == 0 { ExportFormat::Csv(formulas) } else { ExportFormat::JsonLines };
         job.start_repeatable(move || async move {
-            let rows = match (
-                extent.get_untracked(),
-                group.get_untracked(),
-                first.get_untracked().zip(last.get_untracked()),
-            ) {
-                (0, ..) => 0..total,
-                (1, Some(group), _) => {
-                    match job.reply(Request::GroupRows(group.try_into().unwrap_or(usize::MAX)), Vec::new()).await? {
-                        Ok(Reply::Rows(rows)) => rows,
-                        other => return Some(other),
-                    }
-                }
-                (2, _, Some((first, last))) if first <= last => first..last.saturating_add(1),
-                (2, _, Some(_)) => return refusal("the last row is before the first"),
-                _ => return refusal("correct the marked field first"),
+            let (Settings { extent, format, .. }, fields) = (settings.get_untracked(), untrack(exported));
+            let rows = match extent.rows(job, total).await? {
+                Ok(rows) => rows,
+                Err(error) => return Some(Err(error)),
             };
-            let name = scope.download_name(
-                &format!("rows {} to {}", rows.start, rows.end.min(total).saturating_sub(1)),
-                format.suffix(),
-            );
-            save(job, inspector.export_request(rows, format), name, format).await
+            let format = FORMATS[format].1(formulas);
+            let title = format!("rows {} to {}", rows.start, rows.end.min(total).saturating_sub(1));
+            let name = scope.download_name(&title, format.suffix());
+            let saved = save(job, Request::Export(ExportRequest { fields, rows, format }), name, format).await?;
+            Some(match (saved, job.remote.client()?.take_crashed_field()) {
+                (Err(crash @ InspectError::Crashed(_)), Some(field)) => Err(InspectError::InField(field, crash.into())),
+                (saved, _) => saved,
+            })
         });
     };
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
         export(Formulas::Guard);
     };
-    // The offer of the unguarded form is for the export that was made, so any change withdraws it.
-    let settings = move || {
-        (extent.get(), format.get(), [group, first, last].map(|field| field.get()), inspector.selection().get())
+    // A running export, and the notice of a finished one, belong to the settings that it was started with.
+    let withdraw = move || {
+        job.set(if untrack(|| job.is_running()) { JobState::Cancelled } else { JobState::Idle });
+        left_out.set(Vec::new());
     };
-    Effect::watch(
-        settings,
-        move |_, _, _| {
-            if !untrack(|| job.is_running()) {
-                job.reset()
-            }
-        },
-        false,
-    );
-    let outcome = move || {
-        match job.state.get() {
-        JobState::Done(Reply::Written(0)) => Some(note("pqi-hint", "The export is complete.")),
-        JobState::Done(Reply::Written(guarded)) => {
-            Some(view! { <div class="pqi-alert pqi-note">{guard_notice(guarded)} {button("Export unguarded CSV", "pqi-button", move || export(Formulas::Keep))}</div> }.into_any())
-        }
+    Effect::watch(move || settings.track(), move |_, _, _| withdraw(), false);
+
+    let name =
+        move |field: FieldId| summary.with_value(|summary| format!("“{}”", named(&summary.fields[field.0].name)));
+    let way_on = move || {
+        let JobState::Failed(error) = job.state.get() else { return None };
+        let field = error.field().filter(|_| exported().len() > 1)?;
+        let go_without = move || {
+            left_out.write().push(field);
+            export(Formulas::Guard);
+        };
+        Some(view! { <div>{button(format!("Export without {}", name(field)), "pqi-button", go_without)}</div> })
+    };
+    let outcome = move || match job.state.get() {
+        JobState::Done(Reply::Written(written)) => Some(notices(written, move || export(Formulas::Keep))),
         _ => None,
-    }
     };
-    let options = |labels: &[&str]| labels.iter().map(|label| (*label).to_owned()).collect();
+    let columns = move || summary.with_value(|summary| about_columns(summary, &exported(), &left_out.read()));
     view! {
         <h3>"Rows"</h3>
-        <p class="pqi-text">{move || format!("Any number of rows of the {}.", units::counted(inspector.selection().with(Vec::len) as u64, "selected column"))}</p>
         <form class="pqi-row pqi-fields" on:submit=submit>
-            {choice("Rows to export", options(&["All rows", "One row group", "A row range"]), extent)}
-            <div class="pqi-contents" hidden=move || extent.get() != 1>{group_field}</div>
-            <div class="pqi-contents" hidden=move || extent.get() != 2>{first_field} {last_field}</div>
-            {choice("Format", options(&["CSV", "JSON Lines"]), format)}
+            {fields}
             <button class="pqi-button pqi-primary">"Export rows"</button>
         </form>
+        <p class="pqi-text" aria-live="polite">{columns}</p>
         {job_status(scope, job, "Exporting", move || job.cancel())}
-        <div class="pqi-live" aria-live="polite">{outcome}</div>
+        {way_on}
+        <div class="pqi-live pqi-stack" aria-live="polite">{outcome}</div>
     }
     .into_any()
 }
 
+fn listed<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
+    let more = names.len().saturating_sub(NAMED_COLUMNS);
+    let list = names.take(NAMED_COLUMNS).map(|name| format!("“{name}”")).collect::<Vec<_>>().join(", ");
+    if more > 0 { format!("{list} and {more} more") } else { list }
+}
+
+fn about_columns(summary: &Summary, exported: &[FieldId], failed: &[FieldId]) -> String {
+    let all = units::counted(summary.columns().count() as u64, "column");
+    let is_missing = |id: &FieldId| !summary.is_supported(*id) || failed.contains(id);
+    let missing: Vec<_> = (0..summary.fields.len())
+        .map(FieldId)
+        .filter(|id| summary.fields[id.0].depth == 0 || failed.contains(id))
+        .filter(is_missing)
+        .collect();
+    let count = format!("{} of {all}.", units::count(exported.len() as u64));
+    match missing.is_empty() {
+        true => count,
+        false => format!(
+            "{count} Left out as unreadable: {}.",
+            listed(missing.iter().map(|id| summary.fields[id.0].name.as_str()))
+        ),
+    }
+}
+
+fn notices(written: Written, export_unguarded: impl Fn() + 'static) -> AnyView {
+    let as_bytes = (!written.as_bytes.is_empty()).then(|| {
+        let columns = listed(written.as_bytes.iter().map(String::as_str));
+        note(
+            "pqi-alert pqi-note",
+            format!("Values of {columns} that are not valid for their type were written as bytes. Text must be UTF-8."),
+        )
+    });
+    let guarded = (written.guarded > 0).then(|| {
+        let offer = button("Export unguarded CSV", "pqi-button", export_unguarded);
+        view! { <div class="pqi-alert pqi-note">{guard_notice(written.guarded)} {offer}</div> }
+    });
+    (note("pqi-hint", "The export is complete."), as_bytes, guarded).into_any()
+}
+
 fn report(scope: Scope, inspector: Inspector) -> AnyView {
-    let (job, omits_values) = (Job::new(scope.remote), RwSignal::new(false));
-    let download = move || {
-        job.start_repeatable(move || {
-            let request = inspector.report_request(omits_values.get_untracked());
-            save(job, request, scope.download_name("report", "json"), ExportFormat::Json)
-        })
+    let job = Job::new(scope.remote);
+    let offer = move |label: &'static str, title: &'static str, omits_values: bool, content: &'static str| {
+        let request = move || {
+            save(job, inspector.report_request(omits_values), scope.download_name(title, "json"), ExportFormat::Json)
+        };
+        view! { <div class="pqi-row">{button(label, "pqi-button", move || job.start_repeatable(request))} {note("pqi-hint", content)}</div> }
     };
     view! {
         <h3>"Report"</h3>
-        {note("pqi-text", "The schema, row groups, chunks, statistics, findings and the present preview as one JSON document.")}
-        <div class="pqi-row">
-            {button("Download report", "pqi-button", download)}
-            <label class="pqi-option">
-                <input type="checkbox" on:change=move |event| omits_values.set(event_target_checked(&event)) />
-                "Leave out data values (rows, bounds and metadata values)"
-            </label>
-        </div>
+        {note("pqi-text", "The schema, row groups, chunks and findings as one JSON document.")}
+        {offer("Download report with values", "report", false, "It holds the previewed rows, the bounds and the metadata values.")}
+        {offer("Download report for sharing", "report without values", true, "It holds none of those. Column names and sizes stay.")}
         {job_status(scope, job, "Writing the report", move || job.cancel())}
     }
     .into_any()

@@ -9,6 +9,7 @@ use crate::ui::{GridMemory, Scope, alert, data_table, disclosure, note, window_f
 use crate::{Inspector, PreviewState, browser};
 
 const LISTED_FAILURES: usize = 4;
+const NAMED_COLUMNS: usize = 40;
 
 file_panel! {
     /// The column picker, the row window, and the rows with their exports.
@@ -56,7 +57,11 @@ fn panel(scope: Scope, inspector: Inspector, summary: &Summary) -> AnyView {
     });
     let content = fresh(move || {
         Some(match inspector.preview_state().get() {
-            PreviewState::Ready(preview) => untrack(|| rows(scope, &preview, memory)),
+            PreviewState::Ready(preview) => {
+                let linked = inspector.linked_column.try_update_value(Option::take).flatten();
+                memory.wanted_column.set_value(preview.fields.iter().position(|field| Some(*field) == linked));
+                untrack(|| rows(scope, &preview, memory))
+            }
             PreviewState::Failed(error) => alert(scope, &error, None),
             PreviewState::Decoding => {
                 let read = move || format!("Reading pages… {} read so far", units::bytes(inspector.bytes_read().get()));
@@ -112,18 +117,21 @@ fn pager(inspector: Inspector, total: u64) -> AnyView {
 }
 
 fn rows(scope: Scope, preview: &Preview, memory: GridMemory) -> AnyView {
-    let failures: Vec<&InspectError> = preview.failures().collect();
-    let failed = preview.table.columns.iter().filter(|column| column.failure.is_some());
-    let left_out = (!failures.is_empty()).then(|| {
-        let names: Vec<_> = failed.take(40).map(|column| column.name.as_str()).collect();
-        note(
-            "pqi-text",
-            format!(
-                "Exports and copy leave out {} that failed: {}.",
-                units::counted(failures.len() as u64, "column"),
-                names.join(", ")
-            ),
-        )
+    let failures: Vec<&InspectError> = preview.failures().filter(|error| !error.is_locked()).collect();
+    let about = |is_locked: bool, class, sentence: fn(String) -> String| {
+        let failed = preview
+            .table
+            .columns
+            .iter()
+            .filter(|column| column.failure.as_ref().is_some_and(|error| error.is_locked() == is_locked));
+        let names: Vec<_> = failed.map(|column| column.name.as_str()).collect();
+        let start = sentence(units::counted(names.len() as u64, "column"));
+        (!names.is_empty())
+            .then(|| note(class, format!("{start}: {}.", names[..names.len().min(NAMED_COLUMNS)].join(", "))))
+    };
+    let left_out = about(false, "pqi-text", |columns| format!("Exports and copy leave out {columns} that failed"));
+    let locked = about(true, "pqi-alert pqi-note", |columns| {
+        format!("Encrypted values cannot be read here. Exports and copy leave out {columns}")
     });
     let alerts = |errors: &[&InspectError]| errors.iter().map(|error| alert(scope, error, None)).collect_view();
     let (first, rest) = failures.split_at(failures.len().min(LISTED_FAILURES));
@@ -132,6 +140,7 @@ fn rows(scope: Scope, preview: &Preview, memory: GridMemory) -> AnyView {
         {alerts(first)}
         {rest}
         {left_out}
+        {locked}
         {preview.warnings.iter().take(20).map(|warning| note("pqi-alert pqi-note", warning)).collect_view()}
         {data_table(scope, preview.table.clone(), Some((preview.fields.clone(), memory)))}
         {note("pqi-hint", "Spreadsheets may round long integers from CSV, and exports carry no schema. Enter or a double click shows a cell in full.")}

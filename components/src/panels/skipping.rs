@@ -1,10 +1,12 @@
 use std::sync::Arc;
 
-use leptos::ev::SubmitEvent;
+use leptos::ev::{SubmitEvent, on, paste};
 use leptos::prelude::*;
 use parquet_inspector::model::{
-    Condition, InspectError, Leaf, Operator, Place, Query, Reply, Request, split_list, units,
+    Condition, InspectError, Leaf, Operator, Place, Query, Reply, Request, join_list, split_list, units,
 };
+
+use web_sys::{ClipboardEvent, Event, EventInit, HtmlInputElement};
 
 use super::{file_panel, fresh};
 use crate::Inspector;
@@ -37,11 +39,20 @@ impl Draft {
     }
 
     fn view(self, columns: &Testable, drafts: RwSignal<Vec<Self>>) -> AnyView {
+        let numeric: Arc<[bool]> = columns.iter().map(|(_, leaf)| leaf.is_numeric).collect();
         let values = fresh(move || match self.operator().arity() {
             Some(0) => None,
             Some(1) => Some(text_field("Value", self.values[0], "")),
             Some(_) => Some((text_field("From", self.values[0], ""), text_field("To", self.values[1], "")).into_any()),
-            None => Some(text_field("Values", self.values[0], "a, b, c")),
+            None => {
+                let numeric = numeric.clone();
+                let is_numeric = move || numeric[self.column.get_untracked()];
+                Some(
+                    text_field("Values", self.values[0], "a, b, c")
+                        .add_any_attr(on(paste, move |event| paste_list(&event, is_numeric())))
+                        .into_any(),
+                )
+            }
         });
         let remove = move || {
             (drafts.with(Vec::len) > 1).then(|| {
@@ -58,6 +69,23 @@ impl Draft {
         }
         .into_any()
     }
+}
+
+/// A field of one line would join the lines of a pasted column with spaces, as if they were one value.
+fn paste_list(event: &ClipboardEvent, is_numeric: bool) {
+    let pasted = event.clipboard_data().and_then(|data| data.get_data("text").ok()).unwrap_or_default();
+    let (true, Ok(items)) = (pasted.contains(['\n', '\r']), split_list(&pasted, is_numeric)) else { return };
+    event.prevent_default();
+    let input = event_target::<HtmlInputElement>(event);
+    let [start, end] = [input.selection_start(), input.selection_end()].map(|at| at.ok().flatten().unwrap_or(0));
+    let list = join_list(&items, is_numeric);
+    let caret = start + list.encode_utf16().count() as u32;
+    _ = input
+        .set_range_text_with_start_and_end(&list, start, end)
+        .and_then(|()| input.set_selection_range(caret, caret));
+    let init = EventInit::new();
+    init.set_bubbles(true);
+    _ = Event::new_with_event_init_dict("input", &init).map(|typed| input.dispatch_event(&typed));
 }
 
 file_panel! {
@@ -94,6 +122,7 @@ fn form(scope: Scope, inspector: Inspector, columns: Testable) -> AnyView {
         };
         // The search goes on after the match on show, or from wherever the user has moved the preview since.
         let from = last_match.get_value().map_or(0, |found| shown + u64::from(found == shown));
+        conditions.iter().for_each(|condition| inspector.include(condition.leaf));
         let request = Request::FindRow(conditions, from);
         finding.start_repeatable(move || {
             let request = request.clone();

@@ -1,12 +1,10 @@
-use std::ops::Range;
 use std::sync::Arc;
 
 use leptos::prelude::*;
 use parquet_inspector::model::{
-    ExportFormat, ExportRequest, FieldId, Finding, InspectError, MAX_BUDGET, Place, Preview, PreviewRequest, Query,
-    Reply, ReportOptions, Request, RowWindow, Summary, View, units,
+    ErrorKind, FieldId, Finding, InspectError, MAX_BUDGET, Place, Preview, PreviewRequest, Reply, Request, RowWindow,
+    Summary, units,
 };
-use web_sys::Blob;
 
 use super::{FileSource, Job, JobState, Options, Remote};
 use crate::browser;
@@ -55,6 +53,10 @@ pub enum PreviewState {
     Failed(InspectError),
 }
 
+fn shows_damage(preview: &Result<Reply, InspectError>) -> bool {
+    matches!(preview, Ok(Reply::Preview(preview)) if preview.failures().any(|failure| failure.kind() == ErrorKind::Damaged))
+}
+
 /// The state of one inspected file. It is `Copy`, and several panels can share it.
 ///
 /// It lives as long as the component that made it, and takes its worker along when it goes.
@@ -91,8 +93,10 @@ pub struct Inspector {
     place: RwSignal<Option<Place>>,
     /// The columns that, in this window, crashed a worker.
     crashed: StoredValue<Vec<(FieldId, InspectError)>>,
-    /// Counts calls of [`Self::cancel`], for jobs in other workers to follow.
-    pub(crate) cancellations: RwSignal<u32>,
+    /// Whether the selection was made by the user or the host, and is not just the file's first columns.
+    pub(crate) has_picked: RwSignal<bool>,
+    /// The column that a link led to, until a preview has shown it.
+    pub(crate) linked_column: StoredValue<Option<FieldId>>,
 }
 
 impl Inspector {
@@ -108,7 +112,7 @@ impl Inspector {
             // Two files can have equal summaries.
             |a, b| a.and_then(Option::as_ref).map(Arc::as_ptr) != b.and_then(Option::as_ref).map(Arc::as_ptr),
         );
-        let (source, selection, place, crashed, cancellations) = Default::default();
+        let (source, selection, place, crashed, has_picked, linked_column) = Default::default();
         Self {
             remote,
             source,
@@ -121,7 +125,8 @@ impl Inspector {
             budget,
             place,
             crashed,
-            cancellations,
+            has_picked,
+            linked_column,
         }
     }
 
@@ -186,7 +191,7 @@ impl Inspector {
 
     /// Whether anything is running that [`Self::cancel`] would stop.
     pub fn is_busy(self) -> Signal<bool> {
-        Signal::derive(move || self.remote.running.get() > 0)
+        Signal::derive(move || self.remote.is_busy())
     }
 
     /// The place last passed to [`Self::show`], for a layout to bring the right panel forward.
@@ -194,7 +199,7 @@ impl Inspector {
         self.place.into()
     }
 
-    /// Opens a file in place of the last, selects its first 32 eligible columns, and previews them.
+    /// Opens a file in place of the last, selects its first 32 columns, and previews them.
     pub fn open(self, source: impl Into<FileSource>) {
         let source = source.into();
         self.open_when_ready(async { Ok(source) });
@@ -237,7 +242,7 @@ impl Inspector {
             self.source.set(Some(source));
             let reply = self.opening.reply(request, blobs).await?;
             if let Ok(Reply::Summary(summary)) = &reply {
-                self.selection.set(summary.eligible_columns().take(FIRST_COLUMNS).collect());
+                self.selection.set(summary.columns().map(|(id, _)| id).take(FIRST_COLUMNS).collect());
                 self.opening.state.set(JobState::Done(Reply::Summary(summary.clone())));
                 self.preview();
             }
@@ -250,6 +255,8 @@ impl Inspector {
         [self.opening, self.previewing, self.finding].into_iter().for_each(Job::reset);
         self.source.set(None);
         self.selection.set(Vec::new());
+        self.has_picked.set(false);
+        self.linked_column.set_value(None);
         self.place.set(None);
         self.crashed.set_value(Vec::new());
         self.remote.bytes_read.set(0);
@@ -266,11 +273,22 @@ impl Inspector {
     pub fn cancel(self) {
         [self.opening, self.previewing, self.finding].into_iter().for_each(Job::cancel);
         self.remote.cancel_all();
-        self.cancellations.update(|count| *count += 1);
     }
 
     /// Sets the columns, and discards the preview of the old ones.
     pub fn select(self, fields: impl IntoIterator<Item = FieldId>) {
+        self.has_picked.maybe_update(|has_picked| !std::mem::replace(has_picked, true));
+        self.set_selection(fields);
+    }
+
+    /// Adds the column that holds a stored column to the selection.
+    pub(crate) fn include(self, leaf: usize) {
+        let column = self.summary.get_untracked().and_then(|summary| Some(summary.leaves.get(leaf)?.column));
+        self.linked_column.set_value(column);
+        self.set_selection(self.selection.get_untracked().into_iter().chain(column));
+    }
+
+    fn set_selection(self, fields: impl IntoIterator<Item = FieldId>) {
         let mut fields: Vec<_> = fields.into_iter().collect();
         fields.sort_unstable();
         fields.dedup();
@@ -306,7 +324,7 @@ impl Inspector {
         }
     }
 
-    fn preview_request(self) -> PreviewRequest {
+    pub(super) fn preview_request(self) -> PreviewRequest {
         PreviewRequest {
             fields: self.selection.get_untracked(),
             window: self.window.get_untracked(),
@@ -333,7 +351,11 @@ impl Inspector {
                 match (result, culprit) {
                     (Err(error), Some(field)) => self.crashed.update_value(|crashed| crashed.push((field, error))),
                     (result, _) => {
-                        self.seek_findings();
+                        if shows_damage(&result) {
+                            self.renew_findings()
+                        } else {
+                            self.seek_findings()
+                        }
                         return Some(result);
                     }
                 }
@@ -348,6 +370,16 @@ impl Inspector {
         }
     }
 
+    /// For after a read that may have met damage, which the findings then name.
+    pub(crate) fn renew_findings(self) {
+        let names_damage =
+            |findings: Arc<Vec<Finding>>| findings.iter().any(|finding| finding.code == Finding::DAMAGED_PAGES);
+        if !self.findings().get_untracked().is_some_and(names_damage) {
+            self.finding.reset();
+            self.seek_findings();
+        }
+    }
+
     /// Moves the window to `first` and previews it.
     pub fn preview_from(self, first: u64) {
         self.set_window(self.window.get_untracked().at(first));
@@ -356,6 +388,10 @@ impl Inspector {
 
     /// Goes to a place: the panel that shows it follows, and [`Place::Rows`] is previewed.
     pub fn show(self, place: Place) {
+        if let Place::RowsOf { leaf, first } = place {
+            self.include(leaf);
+            return self.show(Place::Rows(first));
+        }
         if let Place::Rows(first) = place {
             self.preview_from(first);
         }
@@ -385,69 +421,13 @@ impl Inspector {
         self.remote.allow(self.budget.get_untracked());
     }
 
-    fn first_budget(self) -> u64 {
+    pub(super) fn first_budget(self) -> u64 {
         self.remote.options.with_value(|options| options.budget.min(MAX_BUDGET))
     }
 
     /// Opens the URL again after [`InspectError::WholeDownload`], this time with leave to download it all.
     pub fn allow_whole_download(self) {
         self.source.get_untracked().into_iter().for_each(|source| self.open(source.allowing_whole_download()));
-    }
-
-    async fn ask(self, request: Request) -> Result<(Reply, Option<Blob>), InspectError> {
-        let outcome = async { self.remote.client()?.ask(request, Vec::new(), |_| ()).await };
-        outcome.await.unwrap_or(Err(InspectError::Invalid("the request was cancelled".to_owned())))
-    }
-
-    async fn ask_for_blob(self, request: Request) -> Result<Blob, InspectError> {
-        self.ask(request).await?.1.ok_or_else(|| InspectError::Unavailable("the worker sent no file".to_owned()))
-    }
-
-    /// Asks the engine a question, for markup of your own. Drop the future to cancel it.
-    pub async fn query(self, query: Query) -> Result<Arc<View>, InspectError> {
-        let reply = match (&query, self.source.get_untracked()) {
-            (Query::SizeTrial, Some(source)) => {
-                let owner = Owner::new();
-                let job = owner.with(|| Job::new(self.remote.for_trials()));
-                self.try_sizes(job, source).await.unwrap_or(Ok(Reply::Done))?
-            }
-            _ => self.ask(Request::View(query)).await?.0,
-        };
-        Ok(if let Reply::View(view) = reply { view } else { Arc::default() })
-    }
-
-    /// Runs the size trial in the job's worker, which is ended afterwards.
-    pub(crate) async fn try_sizes(self, job: Job, source: FileSource) -> Option<Result<Reply, InspectError>> {
-        let (request, blobs) = source.open_request(self.first_budget());
-        let result = match job.reply(request, blobs).await? {
-            Ok(_) => {
-                _ = job.reply(Request::Allow(self.budget.get_untracked()), Vec::new()).await?;
-                job.reply(Request::View(Query::SizeTrial), Vec::new()).await?
-            }
-            failed => failed,
-        };
-        job.remote.shut_down();
-        Some(result)
-    }
-
-    pub(crate) fn report_request(self, omit_values: bool) -> Request {
-        let has_preview = self.previewing.state.with_untracked(|state| matches!(state, JobState::Done(_)));
-        Request::Report(ReportOptions { preview: has_preview.then(|| self.preview_request()), omit_values })
-    }
-
-    /// The JSON report, with the present preview if there is one. `omit_values` leaves out rows, bounds and
-    /// metadata values.
-    pub async fn report(self, omit_values: bool) -> Result<Blob, InspectError> {
-        self.ask_for_blob(self.report_request(omit_values)).await
-    }
-
-    pub(crate) fn export_request(self, rows: Range<u64>, format: ExportFormat) -> Request {
-        Request::Export(ExportRequest { fields: self.selection.get_untracked(), rows, format })
-    }
-
-    /// Any rows of the selected columns. It gives the whole file or an error, never a part.
-    pub async fn export(self, rows: Range<u64>, format: ExportFormat) -> Result<Blob, InspectError> {
-        self.ask_for_blob(self.export_request(rows, format)).await
     }
 
     /// The file's name without its suffix, for downloads.

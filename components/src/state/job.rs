@@ -30,15 +30,6 @@ pub struct Job {
     again: StoredValue<Option<Arc<dyn Fn() + Send + Sync>>>,
 }
 
-/// Counts a run for as long as it lives.
-struct Counted(RwSignal<usize>);
-
-impl Drop for Counted {
-    fn drop(&mut self) {
-        self.0.try_update(|running| *running -= 1);
-    }
-}
-
 impl Job {
     pub fn new(remote: Remote) -> Self {
         let (state, progress, run, again) = Default::default();
@@ -100,18 +91,16 @@ impl Job {
         self.abort();
         self.progress.set(Progress::default());
         self.state.set(JobState::Running);
-        self.remote.running.update(|running| *running += 1);
-        let (counted, (steps, handle)) = (Counted(self.remote.running), abortable(steps));
+        let (steps, handle) = abortable(steps);
+        let steps = self.remote.attend(steps.map(Result::ok));
         self.run.set_value(Some(handle.clone()));
         wasm_bindgen_futures::spawn_local(async move {
-            if let Ok(outcome) = steps.await
-                && !handle.is_aborted()
-            {
+            let outcome = steps.await.flatten();
+            if !handle.is_aborted() {
                 self.state.try_set(
                     outcome.map_or(JobState::Cancelled, |result| result.map_or_else(JobState::Failed, JobState::Done)),
                 );
             }
-            drop(counted);
         });
     }
 

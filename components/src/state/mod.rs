@@ -6,6 +6,7 @@ mod inspector;
 mod job;
 mod options;
 mod remote;
+mod requests;
 mod source;
 #[cfg(all(test, target_arch = "wasm32"))]
 mod tests;

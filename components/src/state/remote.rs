@@ -1,5 +1,7 @@
 use std::rc::Rc;
+use std::sync::Arc;
 
+use futures::future::{AbortHandle, abortable};
 use leptos::prelude::*;
 use parquet_inspector::model::Request;
 use send_wrapper::SendWrapper;
@@ -16,8 +18,17 @@ pub struct Remote {
     worker: &'static str,
     client: StoredValue<Option<SendWrapper<Rc<Client>>>>,
     pub bytes_read: RwSignal<u64>,
-    /// How many jobs are running.
-    pub running: RwSignal<usize>,
+    /// One for each piece of work that has not ended.
+    running: RwSignal<Vec<Arc<AbortHandle>>>,
+}
+
+/// Lists a piece of work as running for as long as it lives.
+struct Attended(Remote, Arc<AbortHandle>);
+
+impl Drop for Attended {
+    fn drop(&mut self) {
+        self.0.running.try_update(|running| running.retain(|other| !Arc::ptr_eq(other, &self.1)));
+    }
 }
 
 impl Remote {
@@ -40,7 +51,7 @@ impl Remote {
             worker,
             client: StoredValue::new(None),
             bytes_read: RwSignal::new(0),
-            running: RwSignal::new(0),
+            running: RwSignal::default(),
         };
         on_cleanup(move || remote.shut_down());
         remote
@@ -74,11 +85,32 @@ impl Remote {
         );
     }
 
+    /// Counts `work` as running from now on, and lets [`Self::cancel_all`] end it with `None`.
+    pub fn attend<T>(self, work: impl Future<Output = Option<T>>) -> impl Future<Output = Option<T>> {
+        let (work, handle) = abortable(work);
+        let attended = Attended(self, Arc::new(handle));
+        self.running.try_update(|running| running.push(attended.1.clone()));
+        async move {
+            let _attended = attended;
+            work.await.ok()?
+        }
+    }
+
+    pub fn is_busy(self) -> bool {
+        self.running.with(|running| !running.is_empty())
+    }
+
+    fn abort_all(self) {
+        self.running.try_with_untracked(|running| running.iter().for_each(|work| work.abort()));
+    }
+
     pub fn cancel_all(self) {
+        self.abort_all();
         self.if_started(Client::cancel_all);
     }
 
     pub fn forget(self) {
+        self.abort_all();
         self.if_started(Client::forget);
     }
 

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
 use gloo_timers::future::TimeoutFuture;
 use gloo_worker::Codec;
 use js_sys::{Array, Function, Reflect};
@@ -142,10 +144,10 @@ impl Stage {
 const PATIENT: Duration = Duration::from_secs(60);
 
 #[wasm_bindgen_test]
-async fn opening_previews_the_first_32_eligible_columns() {
+async fn opening_previews_the_first_32_columns() {
     let stage = Stage::opened(PATIENT).await;
 
-    let expected = PreviewRequest::new((0..33).filter(|id| *id != 1).map(FieldId), RowWindow::default());
+    let expected = PreviewRequest::new((0..32).map(FieldId), RowWindow::default());
     assert_eq!(stage.last_run().1, Request::Preview(expected));
     assert_eq!(stage.preview(), PreviewState::Decoding);
 }
@@ -229,4 +231,26 @@ fn the_codec_carries_a_file_and_64_bit_positions() {
 
     assert_eq!((received.id, received.message()), (7, Some(command)));
     assert_eq!(received.blobs()[0].dyn_ref::<File>().map(File::name).as_deref(), Some("a"));
+}
+
+#[wasm_bindgen_test]
+async fn a_hosts_requests_count_as_busy_and_can_be_cancelled() {
+    let requests: [fn(Inspector) -> LocalBoxFuture<'static, bool>; 4] = [
+        |inspector| inspector.query(Query::Verify).map(|view| view.is_ok()).boxed_local(),
+        |inspector| inspector.query(Query::SizeTrial).map(|view| view.is_ok()).boxed_local(),
+        |inspector| inspector.export(0..9, ExportFormat::Json).map(|blob| blob.is_ok()).boxed_local(),
+        |inspector| inspector.report(false).map(|blob| blob.is_ok()).boxed_local(),
+    ];
+    for request in requests {
+        let stage = Stage::opened(PATIENT).await;
+        let is_busy = || stage.inspector.is_busy().get_untracked();
+        stage.inspector.cancel();
+        TimeoutFuture::new(0).await;
+        let mut running = request(stage.inspector);
+        assert!(!is_busy() && (&mut running).now_or_never().is_none() && is_busy());
+
+        stage.inspector.cancel();
+
+        assert!(!running.await && !is_busy());
+    }
 }

@@ -31,7 +31,7 @@ pub fn chart(scope: Scope, curve: Curve) -> AnyView {
             (element.get()?, options.clone(), StoredValue::new(None::<SendWrapper<Function>>));
         theme.track();
         // A dataset's view is replaced again and again during its scan, and drawing takes too long for that.
-        (scope.inspector.is_some() || scope.remote.running.get() == 0).then_some(())?;
+        (scope.inspector.is_some() || !scope.remote.is_busy()).then_some(())?;
         on_cleanup(move || _ = dispose.try_get_value().flatten().map(|dispose| dispose.call0(&JsValue::NULL)));
         wasm_bindgen_futures::spawn_local(async move {
             let module = JsFuture::from(import_module(&browser::absolute(&scope.remote.asset("chart.js")))).await;

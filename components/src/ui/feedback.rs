@@ -34,7 +34,10 @@ pub fn alert(scope: Scope, error: &InspectError, retry: Option<Job>) -> AnyView 
     };
     let is_refusal = matches!(
         error.cause(),
-        InspectError::Unsupported(_) | InspectError::OverLimit { .. } | InspectError::OverBudget { .. }
+        InspectError::Unsupported(_)
+            | InspectError::Locked
+            | InspectError::OverLimit { .. }
+            | InspectError::OverBudget { .. }
     );
     let budget = if error.needed_budget().is_some() {
         " Allowing more takes only what one such value or page needs; the budget is no cap on browser memory."

@@ -10,7 +10,8 @@ use super::{Scope, button};
 const AT_ONCE: usize = 60;
 
 fn percent(fraction: f32) -> String {
-    format!("{}%", (fraction * 1000.0).round() as u32 / 10)
+    let hundredths = (fraction * 10_000.0).round() as u32;
+    format!("{}.{:02}%", hundredths / 100, hundredths % 100)
 }
 
 pub fn strips(scope: Scope, ranges: Strips) -> AnyView {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use parquet_inspector::model::{
-    ColumnsExport, ExportFormat, Formulas, InspectError, Reply, Request, Table, TableWriter, units,
+    ColumnsExport, ExportFormat, Formulas, InspectError, Reply, Request, Table, TableWriter, Written, units,
 };
 use web_sys::Blob;
 
@@ -15,9 +15,6 @@ use crate::state::{Job, JobState};
 
 /// More text than this brings a browser or a spreadsheet to a halt when pasted.
 const MOST_COPIED: u64 = 64 << 20;
-
-/// The text, and how many of its fields got an apostrophe.
-type Written = (Blob, u64);
 
 async fn write_on_page(table: &Table, rows: &[u32], format: ExportFormat) -> (Vec<u8>, u64) {
     let mut text = Vec::new();
@@ -32,9 +29,9 @@ async fn write_on_page(table: &Table, rows: &[u32], format: ExportFormat) -> (Ve
     (text, guarded)
 }
 
-async fn write_in_worker(job: Job, export: ColumnsExport) -> Option<Result<Written, InspectError>> {
+async fn write_in_worker(job: Job, export: ColumnsExport) -> Option<Result<(Blob, Written), InspectError>> {
     Some(match job.ask(Request::ExportColumns(export), Vec::new()).await? {
-        Ok((Reply::Written(guarded), Some(blob))) => Ok((blob, guarded)),
+        Ok((Reply::Written(written), Some(blob))) => Ok((blob, written)),
         Ok(_) => Err(InspectError::Unavailable("the worker sent no file".to_owned())),
         Err(error) => Err(error),
     })
@@ -58,7 +55,7 @@ impl Exports {
         self.job.start_repeatable(move || async move { Some(self.export(format).await?.map(Reply::Written)) });
     }
 
-    async fn export(self, format: ExportFormat) -> Option<Result<u64, InspectError>> {
+    async fn export(self, format: ExportFormat) -> Option<Result<Written, InspectError>> {
         let table = self.table.try_get_value()?;
         let is_copy = matches!(format, ExportFormat::Tsv(_));
         let Some(export) = table.whole_export(format).filter(|_| !table.is_whole()) else {
@@ -68,9 +65,9 @@ impl Exports {
             } else {
                 self.download(&table, format, gloo_file::Blob::new(&text[..]).into());
             }
-            return Some(Ok(guarded));
+            return Some(Ok(Written { guarded, ..Written::default() }));
         };
-        let (blob, guarded) = match write_in_worker(self.job, export).await? {
+        let (blob, written) = match write_in_worker(self.job, export).await? {
             Ok(written) => written,
             Err(error) => return Some(Err(error)),
         };
@@ -84,7 +81,7 @@ impl Exports {
             let why = format!("these rows are {size} of text, and at most {limit} is copied; download them instead");
             return Some(Err(InspectError::Invalid(why)));
         }
-        Some(Ok(guarded))
+        Some(Ok(written))
     }
 
     fn download(self, table: &Table, format: ExportFormat, text: Blob) {
@@ -119,7 +116,9 @@ pub fn table_exports(scope: Scope, table: Arc<Table>, order: Signal<Order>, is_p
         <div class="pqi-row pqi-end pqi-tight"><span class="pqi-hint" aria-live="polite">{exports.outcome}</span> {actions}</div>
     };
     let notice = move || {
-        let JobState::Done(Reply::Written(guarded @ 1..)) = exports.job.state.get() else { return None };
+        let JobState::Done(Reply::Written(Written { guarded: guarded @ 1.., .. })) = exports.job.state.get() else {
+            return None;
+        };
         let (label, unguarded) = match exports.format.get_untracked() {
             ExportFormat::Tsv(_) => ("Copy unguarded", ExportFormat::Tsv(Formulas::Keep)),
             _ => ("Download unguarded CSV", ExportFormat::Csv(Formulas::Keep)),
@@ -134,5 +133,5 @@ pub fn table_exports(scope: Scope, table: Arc<Table>, order: Signal<Order>, is_p
 
 pub fn guard_notice(fields: u64) -> AnyView {
     let fields = units::counted(fields, "field");
-    note("pqi-text", format!("{fields} that a spreadsheet would run as a formula got a leading apostrophe."))
+    note("pqi-text", format!("{fields} that a spreadsheet would run as a formula got an apostrophe."))
 }

@@ -1,12 +1,14 @@
 //! The features that a file really uses, by their names in `readers/verdicts.json`.
 
+use arrow_schema::DataType;
 use parquet::basic::{CompressionCodec, Encoding, Repetition, Type as Physical};
 
+use super::habits::hint_feature;
 use super::meaning::Collision;
-use crate::engine::ParquetFile;
 use crate::engine::profile::{PageStyle, Profile};
 use crate::engine::schema::{Annotation, Form, Shape, ValueKind};
 use crate::engine::spell::time::days_from;
+use crate::engine::{ParquetFile, Result};
 
 /// How surely what was measured applies to this file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,13 +27,13 @@ pub struct Feature {
     pub leaf: Option<usize>,
 }
 
-type Used = Vec<(String, Certainty)>;
+pub type Used = Vec<(String, Certainty)>;
 
-fn sure(name: impl Into<String>) -> (String, Certainty) {
+pub fn sure(name: impl Into<String>) -> (String, Certainty) {
     (name.into(), Certainty::Sure)
 }
 
-fn possible(name: impl Into<String>) -> (String, Certainty) {
+pub fn possible(name: impl Into<String>) -> (String, Certainty) {
     (name.into(), Certainty::Possible)
 }
 
@@ -44,8 +46,12 @@ pub fn page_feature(style: PageStyle, physical: Physical) -> String {
     format!("page_v{}.{}.{physical}", 1 + u8::from(style.is_v2), style.encoding).to_lowercase()
 }
 
+pub fn list_page_feature(style: PageStyle, physical: Physical) -> String {
+    format!("list_{}", page_feature(style, physical))
+}
+
 impl ParquetFile {
-    pub(super) fn features(&self, profiles: &[Profile]) -> Vec<Feature> {
+    pub(super) async fn features(&self, profiles: &[Profile]) -> Result<Vec<Feature>> {
         let mut features = Vec::new();
         let mut add = |leaf, used: Used| {
             features.extend(used.into_iter().map(|(name, certainty)| Feature { name, certainty, leaf }))
@@ -53,17 +59,20 @@ impl ParquetFile {
         add(None, (self.rows() == 0).then(|| sure("zero_rows")).into_iter().collect());
         let (collisions, categoricals) = (self.collisions(), self.categorical_leaves());
         add(None, categoricals.is_err().then(|| possible("arrow_hint.malformed")).into_iter().collect());
-        let categoricals = categoricals.unwrap_or_default();
+        let (categoricals, hinted) = (categoricals.unwrap_or_default(), self.hinted_types().unwrap_or_default());
         for profile in profiles {
             let name = collisions.get(&profile.leaf).map(|collision| match collision {
                 Collision::Exact => sure("names.duplicate"),
                 Collision::Case => sure("names.differ_by_case"),
                 Collision::Dotted => sure("names.dot_beside_struct"),
             });
-            let obstacle = self
-                .chunks_of(profile.leaf)
-                .any(|id| self.obstacle(id).is_some())
-                .then(|| sure("encrypted, external or LZO chunks"));
+            if self.extras.encrypted_leaves.contains(&profile.leaf) {
+                add(Some(profile.leaf), vec![sure("writer.encrypted_column")]);
+                continue;
+            }
+            let has_obstacle = self.chunks_of(profile.leaf).any(|id| self.obstacle(id).is_some());
+            let obstacle = has_obstacle.then(|| sure("chunks in another file or of an unknown codec"));
+            let hint = hinted.get(profile.leaf);
             let is_categorical = categoricals.contains(&profile.leaf);
             let categorical = profile.pages.encodings().into_iter().filter(|encoding| {
                 is_categorical && matches!(encoding, Encoding::DELTA_BYTE_ARRAY | Encoding::DELTA_LENGTH_BYTE_ARRAY)
@@ -71,7 +80,12 @@ impl ParquetFile {
             let used = [
                 categorical.map(|encoding| sure(format!("arrow_hint.dictionary.{encoding}").to_lowercase())).collect(),
                 self.storage_features(profile),
-                self.type_features(profile.leaf),
+                self.type_features(profile.leaf, hint),
+                self.habit_features(profile, is_categorical).await?,
+                hint.and_then(|hint| hint_feature(hint, self.is_from_pandas(profile.leaf)))
+                    .map(sure)
+                    .into_iter()
+                    .collect(),
                 name.into_iter().chain(obstacle).collect(),
             ];
             add(Some(profile.leaf), used.concat());
@@ -87,11 +101,16 @@ impl ParquetFile {
             used.extend(is_legacy.then(|| sure("nonstandard list or map layout")));
             add(Some(shape.leaves.start), used);
         }
-        features
+        Ok(features)
+    }
+
+    /// pandas notes the types of top-level columns in the footer.
+    pub(super) fn is_from_pandas(&self, leaf: usize) -> bool {
+        self.extras.value("pandas").is_some() && self.schema.nodes[self.schema.leaves[leaf].node].parent == Some(0)
     }
 
     /// A repeated node that is not the middle level of a standard list or map.
-    fn is_legacy_repetition(&self, node: usize) -> bool {
+    pub(super) fn is_legacy_repetition(&self, node: usize) -> bool {
         let node = &self.schema.nodes[node];
         let is_standard = match self.schema.nodes[node.parent.unwrap_or(0)].annotation {
             Annotation::List => node.name == "list" && node.children.len() == 1,
@@ -106,7 +125,7 @@ impl ParquetFile {
 
     fn storage_features(&self, profile: &Profile) -> Used {
         let (leaf, physical) = (profile.leaf, self.schema.leaves[profile.leaf].kind.physical);
-        let is_hadoop = self.created_by().is_some_and(|writer| writer.starts_with("parquet-mr"));
+        let is_hadoop = self.is_written_by("parquet-mr");
         let mut codecs: Vec<_> = self.chunks_of(leaf).map(|id| self.chunk(id).compression_codec()).collect();
         codecs.dedup();
         let codec = |codec| {
@@ -118,6 +137,9 @@ impl ParquetFile {
         };
         let mut used: Used = codecs.into_iter().map(codec).collect();
         for &(style, _) in profile.pages.0.iter().filter(|_| physical != Physical::INT96) {
+            if self.schema.leaves[leaf].max_repetition > 0 {
+                used.push((list_page_feature(style, physical), Certainty::ByType));
+            }
             let (name, has_nulls) = (page_feature(style, physical), profile.nulls.map(|nulls| nulls > 0));
             // The encoding files were measured with nulls, and these verdicts hang on them.
             let hangs_on_nulls =
@@ -136,7 +158,7 @@ impl ParquetFile {
         used
     }
 
-    fn type_features(&self, leaf: usize) -> Used {
+    fn type_features(&self, leaf: usize, hint: Option<&DataType>) -> Used {
         let ValueKind { physical, annotation, .. } = &self.schema.leaves[leaf].kind;
         let timed = |name, unit: &crate::engine::schema::Unit, utc: &bool| {
             let unit = ["ms", "us", "ns"][*unit as usize];
@@ -149,18 +171,25 @@ impl ParquetFile {
             }
             Annotation::Date => self.date_features(leaf),
             Annotation::Time { unit, utc } => vec![timed("time", unit, utc)],
+            Annotation::Timestamp { unit, utc: true } if self.is_from_pandas(leaf) => {
+                vec![timed("pandas_timestamp", unit, &true)]
+            }
             Annotation::Timestamp { unit, utc } => vec![timed("timestamp", unit, utc)],
             Annotation::Decimal { precision: 39.., .. } => vec![by_type("decimal.precision_50")],
-            Annotation::Decimal { .. } => vec![by_type(match physical {
-                Physical::INT32 => "decimal.int32",
-                Physical::INT64 => "decimal.int64",
-                Physical::FIXED_LEN_BYTE_ARRAY => "decimal.fixed",
-                _ => "DECIMAL as BYTE_ARRAY",
-            })],
+            Annotation::Decimal { .. } => vec![
+                sure("decimal.short"),
+                by_type(match physical {
+                    Physical::INT32 => "decimal.int32",
+                    Physical::INT64 => "decimal.int64",
+                    Physical::FIXED_LEN_BYTE_ARRAY => "decimal.fixed",
+                    _ => "DECIMAL as BYTE_ARRAY",
+                }),
+            ],
             Annotation::Integer { bits, signed: false } => vec![by_type(&format!("uint{bits}.max"))],
             Annotation::Integer { bits: bits @ (8 | 16), .. } => vec![sure(format!("int{bits}"))],
             Annotation::None if *physical == Physical::BYTE_ARRAY => vec![sure("binary")],
             Annotation::None | Annotation::String | Annotation::Integer { .. } => Vec::new(),
+            Annotation::Null if hint == Some(&DataType::Null) => vec![sure("arrow_hint.null")],
             Annotation::Null => vec![sure("unknown.all_null")],
             other => other.label().map(|label| sure(label.to_lowercase())).into_iter().collect(),
         }

@@ -1,16 +1,23 @@
 //! Gathers the findings and ranks them. `docs/answers.md` lists each rule with its thresholds.
 
 use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 
 use crate::engine::profile::Profile;
 use crate::engine::{ParquetFile, Result, Task};
-use crate::model::{Finding, Place, Severity};
+use crate::model::{ErrorKind, Finding, InspectError, Place, Severity};
+
+/// Bytes are sampled of this many columns, the largest first.
+const SAMPLED_COLUMNS: usize = 64;
 
 /// What the rules look at.
 pub struct Evidence<'a> {
     pub file: &'a ParquetFile,
     /// Largest first.
     pub profiles: Vec<Profile>,
+    /// Of the columns that a codec has not shrunk: about the share that Zstandard would leave.
+    pub compressibility: HashMap<usize, f64>,
+    pub categoricals: HashSet<usize>,
 }
 
 /// The fixed words of one kind of finding.
@@ -74,10 +81,26 @@ impl ParquetFile {
     pub async fn findings(&self, task: &dyn Task) -> Result<Vec<Finding>> {
         let mut profiles = self.profiles(task).await?;
         profiles.sort_by_key(|profile| Reverse(profile.stored));
-        let evidence = Evidence { file: self, profiles };
+        let unshrunk = profiles.iter().filter(|profile| profile.is_unshrunk()).map(|profile| profile.leaf);
+        let compressibility = self.compressibility(&unshrunk.take(SAMPLED_COLUMNS).collect::<Vec<_>>()).await?;
+        let categoricals = self.categorical_leaves().unwrap_or_default();
+        let evidence = Evidence { file: self, profiles, compressibility, categoricals };
         let mut findings: Vec<_> =
             evidence.about_storage().into_iter().chain(evidence.about_meaning()).flatten().collect();
         findings.sort_by_key(|finding| Reverse((finding.severity, finding.effect)));
         Ok(findings)
+    }
+
+    /// As [`Self::findings`], and led by the damage that was met in reading the file so far.
+    pub async fn findings_so_far(&self, task: &dyn Task) -> Result<Vec<Finding>> {
+        let findings = self.findings(task).await?;
+        let is_news = |damage: &&Finding| findings.iter().all(|finding| finding.code != damage.code);
+        Ok(self.met_damage.get().filter(is_news).cloned().into_iter().chain(findings).collect())
+    }
+
+    pub(crate) fn note_damage(&self, error: &InspectError, place: Place) {
+        if error.kind() == ErrorKind::Damaged && !error.is_read_failure() {
+            self.met_damage.get_or_init(|| Finding::of_damage(error, place));
+        }
     }
 }

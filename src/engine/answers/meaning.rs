@@ -19,17 +19,19 @@ const INCONSISTENT: Rule = Rule {
     consequence: "Readers may fail, or return different row counts.",
     fix: "Verify the file, and write it again from its source.",
 };
+pub const REWRITE_BOUNDS: &str =
+    "Write the file again with pyarrow, polars or DuckDB, which record bounds in the order of the type.";
 const UNTRUSTED: Rule = Rule {
     code: "untrusted_statistics",
     title: "Statistics cannot be trusted",
     consequence: "Careful readers ignore these bounds and skip nothing; careless ones may drop matching rows.",
-    fix: "Write the file again with a current writer.",
+    fix: REWRITE_BOUNDS,
 };
 const INT96: Rule = Rule {
     code: "int96",
     title: "Timestamps use the deprecated INT96",
     consequence: "They carry no time zone and no usable statistics, and pyarrow and polars misread years outside 1678 to 2261.",
-    fix: "Write INT64 timestamps (in Spark, set spark.sql.parquet.outputTimestampType to TIMESTAMP_MICROS).",
+    fix: "Write INT64 timestamps (in Spark, set spark.sql.parquet.outputTimestampType to TIMESTAMP_MICROS). Spark's own files are best rewritten by Spark, which knows their calendar.",
 };
 const LEGACY_CALENDAR: Rule = Rule {
     code: "legacy_calendar",
@@ -49,6 +51,8 @@ const IDENTIFIER_AS_FLOAT: Rule = Rule {
     consequence: "A DOUBLE rounds integers above 2^53 and a FLOAT above 2^24, so different identifiers can become one. pandas does this to integers with nulls.",
     fix: "Write them from their source as INT64 or text (in pandas, as the nullable Int64).",
 };
+
+const SPARK_SCHEMA_KEY: &str = "org.apache.spark.sql.parquet.row.metadata";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Collision {
@@ -85,6 +89,7 @@ impl Evidence<'_> {
     pub fn about_meaning(&self) -> Vec<Option<Finding>> {
         let checks = [
             Self::inconsistent,
+            Self::damaged_header,
             Self::untrusted,
             Self::int96,
             Self::legacy_calendar,
@@ -106,6 +111,14 @@ impl Evidence<'_> {
         let problems = self.file.problems().into_iter().chain(self.file.detail().err().cloned());
         let evidence = problems.map(|problem| problem.sentence()).reduce(|all, next| all + " " + &next)?;
         Some(INCONSISTENT.about_file(Severity::Problem, self.file.input().size, Place::Footer, evidence))
+    }
+
+    /// Only of the groups that every search for findings surveys, so that the result is always the same.
+    fn damaged_header(&self) -> Option<Finding> {
+        let (file, surveys) = (self.file, self.file.surveys.borrow());
+        let mut chunks = file.surveyed_groups(self.profiles.len()).flat_map(|group| file.chunks_in(group));
+        let (id, error) = chunks.find_map(|id| Some((id, surveys.get(&id)?.damage.as_ref()?)))?;
+        Some(Finding::of_damage(error, Place::Chunk { group: id.group, leaf: id.leaf }))
     }
 
     fn untrusted(&self) -> Option<Finding> {
@@ -133,8 +146,15 @@ impl Evidence<'_> {
         let version = extras.value("org.apache.spark.version");
         let markers = [("org.apache.spark.legacyDateTime", "3.0"), ("org.apache.spark.legacyINT96", "3.1")].map(
             |(key, fixed)| {
-                let is_old = version.is_some_and(|version| version < fixed.as_bytes());
-                extras.value(key).map(|_| key).or(is_old.then_some("the version of a Spark that always used it"))
+                let old = match version {
+                    Some(version) => {
+                        (version < fixed.as_bytes()).then_some("the version of a Spark that always used it")
+                    }
+                    None => {
+                        extras.value(SPARK_SCHEMA_KEY).map(|_| "Spark's schema but no version, as before Spark 2.4.6")
+                    }
+                };
+                extras.value(key).map(|_| key).or(old)
             },
         );
         let marker = |column: &Profile| markers[usize::from(self.is_int96(column))];
@@ -181,7 +201,8 @@ impl Evidence<'_> {
         let is_named_so = |column: &Profile| file.tag(column.leaf).is_some_and(|tag| tag.name == "identifier");
         let is_float = |column: &Profile| file.schema.leaves[column.leaf].kind.is_float();
         let columns = self.columns(|column| {
-            is_float(column) && is_named_so(column) && bounds(column).all(|(bound, _)| bound.fract() == 0.0)
+            let is_whole = || bounds(column).filter(|(bound, _)| bound.fract() == 0.0).count() == 2;
+            is_float(column) && is_named_so(column) && is_whole()
         });
         let is_rounded = columns
             .iter()

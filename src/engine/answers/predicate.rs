@@ -5,6 +5,7 @@
 
 use std::cmp::Ordering;
 
+use crate::engine::literal::Literal;
 use crate::engine::schema::ValueKind;
 use crate::engine::spell::Spelled;
 use crate::engine::statistics::Bounds;
@@ -26,6 +27,7 @@ pub enum Reason {
     HasValues,
     MayHoldNan,
     NoStatistics,
+    BoundsTooLong,
     Untrusted(&'static str),
 }
 
@@ -50,6 +52,7 @@ impl Reason {
             Self::HasValues => "null count shows values",
             Self::MayHoldNan => "bounds exclude it, but a NaN would match and no NaN count rules one out",
             Self::NoStatistics => "no statistics",
+            Self::BoundsTooLong => "no bounds, since the values are too long for this writer to keep",
             Self::Untrusted(why) => return format!("untrusted statistics ({why})"),
         }
         .to_owned()
@@ -62,6 +65,10 @@ pub struct Predicate<'a> {
     pub kind: &'a ValueKind,
     pub operator: Operator,
     pub values: Vec<Vec<u8>>,
+    /// The values as some engines would read them. What is skipped must be skippable for those too.
+    rivals: Vec<Vec<u8>>,
+    /// Whether a NaN would meet all conditions on this column.
+    nan_would_match: bool,
 }
 
 impl ParquetFile {
@@ -69,10 +76,16 @@ impl ParquetFile {
         if conditions.is_empty() {
             return Err(InspectError::Invalid("add a condition".to_owned()));
         }
-        conditions
-            .iter()
-            .map(|condition| self.check(None, Some(condition.leaf)).and_then(|()| Predicate::new(self, condition)))
-            .collect()
+        let new = |condition: &Condition| {
+            self.check(None, Some(condition.leaf)).and_then(|()| Predicate::new(self, condition))
+        };
+        let mut predicates: Vec<_> = conditions.iter().map(new).collect::<Result<_>>()?;
+        let excludes_nan = |predicate: &&Predicate| !predicate.nan_would_match;
+        let without_nan: Vec<_> = predicates.iter().filter(excludes_nan).map(|predicate| predicate.leaf).collect();
+        for predicate in &mut predicates {
+            predicate.nan_would_match &= !without_nan.contains(&predicate.leaf);
+        }
+        Ok(predicates)
     }
 }
 
@@ -93,11 +106,21 @@ impl<'a> Predicate<'a> {
         if column.kind.order().is_none() && !values.is_empty() {
             return Err(refuse("the type has no order, so only its nulls can be tested"));
         }
-        let values = values
-            .iter()
-            .map(|typed| literal::parse(&column.kind, typed).map_err(|why| refuse(&why)))
-            .collect::<Result<_>>()?;
-        let predicate = Self { file, leaf, kind: &column.kind, operator, values };
+        let mut predicate = Self {
+            file,
+            leaf,
+            kind: &column.kind,
+            operator,
+            values: Vec::new(),
+            rivals: Vec::new(),
+            nan_would_match: false,
+        };
+        for typed in values {
+            let Literal { value, rival } = literal::parse(&column.kind, typed).map_err(|why| refuse(&why))?;
+            predicate.rivals.push(rival.unwrap_or_else(|| value.clone()));
+            predicate.values.push(value);
+        }
+        predicate.nan_would_match = column.kind.is_float() && predicate.matches(Some(&f64::NAN.to_le_bytes()));
         match &predicate.values[..] {
             [low, high] if operator == Operator::Between && predicate.compare(low, high).is_gt() => {
                 Err(refuse("the first value is above the second"))
@@ -111,7 +134,7 @@ impl<'a> Predicate<'a> {
     }
 
     pub fn describe(&self) -> String {
-        let values: Vec<_> = self.values.iter().map(|value| Spelled(self.kind, value).brief()).collect();
+        let values: Vec<_> = self.values.iter().map(|value| Spelled(self.kind, value).quoted()).collect();
         let values = values.join(if self.operator == Operator::Between { " and " } else { ", " });
         format!("{} {} {values}", self.path(), self.operator.label()).trim_end().to_owned()
     }
@@ -125,8 +148,8 @@ impl<'a> Predicate<'a> {
     }
 
     /// Whether some value from `min` to `max` would match.
-    fn overlaps(&self, min: &[u8], max: &[u8]) -> bool {
-        let value = |index: usize| &self.values[index][..];
+    fn overlaps(&self, values: &[Vec<u8>], min: &[u8], max: &[u8]) -> bool {
+        let value = |index: usize| &values[index][..];
         match self.operator {
             Operator::IsNull => false,
             Operator::IsNotNull => true,
@@ -136,7 +159,7 @@ impl<'a> Predicate<'a> {
             Operator::AtLeast => self.compare(max, value(0)).is_ge(),
             Operator::Between => self.compare(max, value(0)).is_ge() && self.compare(min, value(1)).is_le(),
             Operator::Equal | Operator::In => {
-                self.values.iter().any(|value| self.compare(min, value).is_le() && self.compare(max, value).is_ge())
+                values.iter().any(|value| self.compare(min, value).is_le() && self.compare(max, value).is_ge())
             }
         }
     }
@@ -147,7 +170,7 @@ impl<'a> Predicate<'a> {
     }
 
     pub fn matches(&self, value: Option<&[u8]>) -> bool {
-        value.map_or(self.operator == Operator::IsNull, |value| self.overlaps(value, value))
+        value.map_or(self.operator == Operator::IsNull, |value| self.overlaps(&self.values, value, value))
     }
 
     /// What the statistics of `rows` rows permit.
@@ -165,19 +188,22 @@ impl<'a> Predicate<'a> {
             (Operator::IsNull | Operator::IsNotNull, None) => return Reason::NoStatistics,
             _ => {}
         }
-        let nan = f64::NAN.to_le_bytes();
-        let nan_would_match = self.kind.is_float() && self.overlaps(&nan, &nan);
         if self.kind.is_float()
             && bounds.nans.zip(nulls).is_some_and(|(nans, nulls)| nans.saturating_add(nulls) == rows)
         {
-            return if nan_would_match { Reason::WithinBounds } else { Reason::OnlyNan };
+            return if self.nan_would_match { Reason::WithinBounds } else { Reason::OnlyNan };
         }
-        let Some([min, max]) = bounds.range(self.kind) else { return Reason::NoStatistics };
-        match self.file.distrust(self.leaf, bounds) {
-            Some(why) => Reason::Untrusted(why),
-            None if self.overlaps(min, max) => Reason::WithinBounds,
-            None if nan_would_match && bounds.nans != Some(0) => Reason::MayHoldNan,
-            None => Reason::OutsideBounds,
+        if let Some(why) = self.file.distrust(self.leaf, bounds).filter(|_| bounds.min.is_some()) {
+            return Reason::Untrusted(why);
+        }
+        match bounds.range(self.kind) {
+            None if self.file.drops_long_bounds(self.leaf, bounds) => Reason::BoundsTooLong,
+            None => Reason::NoStatistics,
+            Some([min, max]) if self.overlaps(&self.values, min, max) || self.overlaps(&self.rivals, min, max) => {
+                Reason::WithinBounds
+            }
+            Some(_) if self.nan_would_match && bounds.nans != Some(0) => Reason::MayHoldNan,
+            Some(_) => Reason::OutsideBounds,
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
+use super::meaning::REWRITE_BOUNDS;
 use super::predicate::{Predicate, Reason};
+use super::storage::SHORTEN_BOUNDS;
 use crate::engine::file::{ChunkId, ParquetFile};
 use crate::engine::io::length;
 use crate::engine::pages::PageEntry;
@@ -162,7 +164,7 @@ impl ParquetFile {
             let mut row = groups.row();
             row.cell(group).cell(outcome).cell(why).cell(first).cell(self.rows_in(group)).cell(rows).cell(bytes);
             row.link(Place::Chunk { group, leaf: predicates[0].leaf })
-                .jump(plan.rows.first().map(|rows| first + rows.start));
+                .jump(plan.rows.first().map(|rows| Place::Rows(first + rows.start)));
             for (predicate, (entry, _, reason)) in predicates
                 .iter()
                 .zip(&plan.pages)
@@ -176,7 +178,8 @@ impl ParquetFile {
                 };
                 let mut row = pages.row();
                 row.cell(group).cell(predicate.path()).cell(entry.index).cell(verdict(is_skipped)).cell(why);
-                row.cell(first + entry.rows.start).cell(length(&entry.rows)).jump(Some(first + entry.rows.start));
+                let first = first + entry.rows.start;
+                row.cell(first).cell(length(&entry.rows)).jump(Some(Place::RowsOf { leaf: predicate.leaf, first }));
             }
             plans.push(plan);
         }
@@ -192,6 +195,10 @@ impl ParquetFile {
             percent(rows_left, self.rows()),
             bytes(bytes_left),
             percent(bytes_left, all_bytes),
+        ));
+        view.text(format!(
+            "Understood as: {}.",
+            predicates.iter().map(Predicate::describe).collect::<Vec<_>>().join(" AND ")
         ));
         view.hint("This is what the file permits. Engines differ: not all use page indexes or bloom filters. NaN counts as above every number.");
         for (index, predicate) in predicates.iter().enumerate() {
@@ -217,7 +224,7 @@ impl ParquetFile {
                 label: format!("Group {group}, page {}", entry.index),
                 range: self.trusted_range(leaf, bounds),
                 is_skipped: overlapping(&plan.rows, &entry.rows).is_empty(),
-                place: Place::Rows(self.group_rows(group).start + entry.rows.start),
+                place: Place::RowsOf { leaf, first: self.group_rows(group).start + entry.rows.start },
             }));
         }
         let kept: Vec<_> = plans
@@ -237,16 +244,20 @@ impl ParquetFile {
         };
         let selects_all = !kept.is_empty() && kept.iter().all(holds_only_matches);
         let is_scattered = !selects_all
-            && arrangement == Some(Arrangement::Scattered)
+            && matches!(arrangement, Some(Arrangement::Scattered | Arrangement::Same))
             && because(|reason| reason == Reason::WithinBounds).is_some();
         let lacks_bloom =
             predicate.can_use_bloom() && kept.iter().any(|(id, _)| self.chunk(*id).bloom_filter_offset().is_none());
         let lacks_index =
             kept.iter().any(|(id, _)| self.column_index_range(*id).is_none() && self.rows_in(id.group) > 20_000);
+        let distrust =
+            kept.iter().find_map(|(_, reason)| if let Reason::Untrusted(why) = reason { Some(why) } else { None });
         let advice = [
             selects_all.then(|| "By their bounds, every value in the remaining groups matches, so no order would skip more.".to_owned()),
             because(|reason| reason == Reason::NoStatistics).map(|groups| format!("The writer left statistics out of {groups}. Write the file with statistics for “{path}”.")),
-            because(|reason| matches!(reason, Reason::Untrusted(_))).map(|groups| format!("The statistics of {groups} cannot be trusted. Write the file again with a current writer.")),
+            because(|reason| reason == Reason::BoundsTooLong).map(|groups| format!("The writer left the bounds out of {groups}, since it keeps none over 4 KiB. {SHORTEN_BOUNDS}")),
+            because(|reason| matches!(reason, Reason::Untrusted(_))).zip(distrust).map(|(groups, why)| format!("The statistics of {groups} cannot be trusted: {why}. {REWRITE_BOUNDS}")),
+            (arrangement == Some(Arrangement::Same) && !kept.is_empty()).then(|| "All groups have the same range, so a filter skips all of them or none.".to_owned()),
             because(|reason| reason == Reason::MayHoldNan).map(|groups| format!("Only a possible NaN keeps {groups}. A writer that counts NaNs would settle it, as would a query that excludes NaN.")),
             because(|reason| reason == Reason::HasNulls).map(|groups| format!("There are nulls in {groups}. Sorting by “{path}” would bring them together.")),
             is_scattered.then(|| format!("The data is not clustered by “{path}”: the statistics are there, but the ranges overlap. Sort by it before writing.")),

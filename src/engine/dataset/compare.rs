@@ -104,14 +104,11 @@ fn compare_values(path: &str, sides: [Side; 2], meaning: &mut Differences, noise
     for (end, name, bounds) in [(0, "minimum", [&a.min, &b.min]), (1, "maximum", [&a.max, &b.max])] {
         let [Some(first), Some(second)] = bounds else { continue };
         let values = [Spelled(&leaves[0].kind, first), Spelled(&leaves[1].kind, second)];
-        let (cells, is_zero) = (values.map(Spelled::cells), |value: &Spelled| {
-            value.0.is_float() && crate::engine::spell::float(value.1) == Some(0.0)
-        });
-        if !same_scalar([cells[0].get(0), cells[1].get(0)], values.map(|value| value.0)) && !values.iter().all(is_zero)
-        {
+        let cells = values.map(Spelled::cells);
+        if !same_scalar([cells[0].get(0), cells[1].get(0)], values.map(|value| value.0)) {
             let may_be_cut = leaves.iter().all(|leaf| leaf.kind.order() == Some(Order::Bytes))
-                && (!a.exact[end] && is_cut_from(first, second, end == 1)
-                    || !b.exact[end] && is_cut_from(second, first, end == 1));
+                && (a.exact[end] != Some(true) && is_cut_from(first, second, end == 1)
+                    || b.exact[end] != Some(true) && is_cut_from(second, first, end == 1));
             let [first, second] = cells.each_ref().map(|cells| cells.get(0).brief(300));
             let (list, name) = if !may_be_cut {
                 (&mut *meaning, name.to_owned())

@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use parquet::basic::Type as Physical;
 
+use crate::engine::order::Order;
 use crate::engine::scan::RowReader;
-use crate::engine::schema::{Form, Shape, ValueKind};
+use crate::engine::schema::{Annotation, Form, Shape, ValueKind};
 use crate::engine::{ParquetFile, Result};
 use crate::model::units::{count, counted};
 use crate::model::{Block, Cell, Cells, ColumnOrigin, FieldId, InspectError, Kind, RowWindow, Table, View};
@@ -22,21 +23,30 @@ fn exact_digits(cell: Cell, kind: &ValueKind) -> Option<String> {
         Physical::DOUBLE => format!("{:.1074}", text.parse::<f64>().ok()?),
         _ => format!("{:.149}", text.parse::<f32>().ok()?),
     };
-    Some(without_trailing_zeros(&digits).to_owned())
+    Some(match without_trailing_zeros(&digits) {
+        "-0" => "0".to_owned(),
+        digits => digits.to_owned(),
+    })
 }
 
 fn without_trailing_zeros(text: &str) -> &str {
     if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }
 }
 
-/// Whether two values are exactly the same number, time or bytes, whatever their types.
+/// Whether two values are exactly the same number, time or bytes, whatever their types. The two zeros are one number.
 pub fn same_scalar([a, b]: [Cell; 2], kinds: [&ValueKind; 2]) -> bool {
+    let is_string =
+        |side: usize| kinds[side].order() == Some(Order::Bytes) && kinds[side].annotation != Annotation::Uuid;
     match () {
-        () if kinds[0] == kinds[1] => a == b,
+        () if a == b && kinds[0] == kinds[1] => true,
         () if a.is_number() && b.is_number() => exact_digits(a, kinds[0]) == exact_digits(b, kinds[1]),
+        () if is_string(0) && is_string(1) => a.bytes() == b.bytes(),
         () if kinds.iter().all(|kind| kind.is_temporal()) => {
             let (a, b) = (a.text(), b.text());
-            a.ends_with('Z') == b.ends_with('Z')
+            // INT96 does not say whether it is in UTC.
+            let zones_agree =
+                a.ends_with('Z') == b.ends_with('Z') || kinds.iter().any(|kind| kind.physical == Physical::INT96);
+            zones_agree
                 && without_trailing_zeros(a.trim_end_matches('Z')) == without_trailing_zeros(b.trim_end_matches('Z'))
         }
         () => a == b && kinds[0].is_temporal() == kinds[1].is_temporal(),

@@ -3,8 +3,9 @@
 use bytes::Bytes;
 use parquet::basic::{Encoding, Type as Physical};
 
+use super::delta::{Outline, outline};
 use super::library::Library;
-use super::{Sink, Values, delta, ensure_present};
+use super::{Sink, Values, ensure_present};
 use crate::engine::Result;
 use crate::engine::pages::{Body, Chunk};
 use crate::engine::schema::ValueKind;
@@ -29,10 +30,10 @@ pub struct DeltaStrings {
 /// Takes one stream of at most `most` lengths from the body.
 async fn take_lengths(body: &mut Body, chunk: &Chunk<'_>, most: usize) -> Result<Vec<u32>> {
     let mut wanted = 1 << 10;
-    let (count, len) = loop {
+    let Outline { values: count, len, .. } = loop {
         let is_whole = !body.fill(chunk, wanted).await?;
-        match delta::measure(body.held(), is_whole) {
-            Some(measured) => break measured,
+        match outline(body.held(), is_whole) {
+            Some(outline) => break outline,
             None if is_whole => return Err(malformed()),
             None => wanted = 2 * body.held().len(),
         }

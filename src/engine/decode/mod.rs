@@ -20,7 +20,7 @@ mod values;
 
 pub use assemble::{Assembler, Unread};
 pub use batch::{Batch, level_cost};
-pub use delta::first_minimum_delta;
+pub use delta::{first_minimum_delta, outline};
 pub use dictionary::Dictionary;
 pub use page::DataPage;
 pub use slice::Slice;

@@ -102,11 +102,18 @@ impl Slice {
         page.bytes.start..page.bytes.end.min(page.bytes.start + start)
     }
 
-    /// Moves rows from the slice's start to `batch` until that fills `room`, and gives how many.
-    /// An empty batch gets at least one.
-    pub async fn decode(&mut self, file: &ParquetFile, account: &Account, room: u64, batch: &mut Batch) -> Result<u64> {
+    /// Moves rows from the slice's start to `batch` until it has `most_rows` of them or fills `room`, and gives
+    /// how many. An empty batch gets at least one.
+    pub async fn decode(
+        &mut self,
+        file: &ParquetFile,
+        account: &Account,
+        most_rows: u64,
+        room: u64,
+        batch: &mut Batch,
+    ) -> Result<u64> {
         let chunk = Chunk::new(file, self.id, account);
-        let mut end = self.rows.end;
+        let mut end = self.rows.end.min(self.rows.start.saturating_add(most_rows));
         for entry in &self.pages {
             if end < self.rows.end && entry.first_touched() >= end {
                 break;

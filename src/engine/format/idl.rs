@@ -87,3 +87,14 @@ pub fn fits(type_name: &str, kind: TType) -> bool {
         _ => kind == TType::Struct,
     }
 }
+
+/// The ids of the fields that are read without arrow-rs.
+pub mod ids {
+    pub const FILE_ROW_GROUPS: i16 = 4;
+    pub const GROUP_COLUMNS: i16 = 1;
+    pub const CHUNK_METADATA: i16 = 3;
+    pub const METADATA_ENCODINGS: i16 = 2;
+    pub const METADATA_STATISTICS: i16 = 12;
+    pub const IS_MAX_EXACT: i16 = 7;
+    pub const IS_MIN_EXACT: i16 = 8;
+}

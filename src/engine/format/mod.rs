@@ -2,5 +2,7 @@
 
 pub mod idl;
 mod misfits;
+mod verbatim;
 
 pub use misfits::without_misfits;
+pub use verbatim::Verbatim;

@@ -8,6 +8,6 @@ mod task;
 
 pub use budget::{Account, Budget, Charge};
 pub use cache::Key;
-pub use input::{Input, READ_AHEAD, Step, batches, length};
+pub use input::{Input, Step, batches, length};
 pub use source::Source;
 pub use task::{Collector, Task};

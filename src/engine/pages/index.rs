@@ -6,6 +6,7 @@ use parquet::file::page_index::index_reader::decode_offset_index;
 
 use super::PageEntry;
 use crate::engine::file::{ChunkId, ParquetFile, unsigned};
+use crate::engine::io::length;
 use crate::engine::{Result, guard};
 use crate::model::InspectError;
 
@@ -24,6 +25,22 @@ impl ParquetFile {
     pub(crate) async fn offset_index(&self, id: ChunkId) -> Result<Option<Vec<PageEntry>>> {
         let Some(range) = self.offset_index_range(id) else { return Ok(None) };
         self.parse_offset_index(id, &self.input().read(range).await?).map(Some)
+    }
+
+    /// As [`Self::offset_index`], but it reads a page header to name a known mistake of writers.
+    pub(crate) async fn checked_offset_index(&self, id: ChunkId) -> Result<Option<Vec<PageEntry>>> {
+        let Some(range) = self.offset_index_range(id) else { return Ok(None) };
+        let bytes = self.input().read(range).await?;
+        let index = guard("the offset index", || decode_offset_index(&bytes))?;
+        if let Some(first) = index.page_locations().first()
+            && let Ok(header) = self.header(unsigned(first.offset)).await
+            && length(&header.body) == unsigned(first.compressed_page_size.into())
+        {
+            return Err(InspectError::Inconsistent(
+                "the sizes in the offset index leave out the page headers".to_owned(),
+            ));
+        }
+        self.parse_offset_index(id, &bytes).map(Some)
     }
 
     pub(super) fn parse_offset_index(&self, id: ChunkId, bytes: &[u8]) -> Result<Vec<PageEntry>> {

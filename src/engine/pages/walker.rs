@@ -42,7 +42,9 @@ impl ParquetFile {
 
     /// Fails where a chunk's pages cannot be reached or decoded.
     pub(crate) fn check_readable(&self, id: ChunkId) -> Result<()> {
-        let obstacle = self.obstacle(id).map(|reason| InspectError::Unsupported(reason).at(|| self.place(id, None)));
+        let is_locked = self.extras.encrypted_leaves.contains(&id.leaf);
+        let refusal = |reason| if is_locked { InspectError::Locked } else { InspectError::Unsupported(reason) };
+        let obstacle = self.obstacle(id).map(|reason| refusal(reason).at(|| self.place(id, None)));
         obstacle.or_else(|| self.misplacement(id)).map_or(Ok(()), Err)
     }
 }

@@ -105,7 +105,7 @@ impl ParquetFile {
         attributes
             .put("path_in_schema", self.schema.names(leaf.node).join(", "))
             .put("type", leaf.kind.physical.to_string());
-        attributes.put("compression", self.codec_name(id)).put("encodings", join(chunk.encodings()));
+        attributes.put("compression", self.codec_name(id)).put("encodings", self.declared_encodings(id));
         attributes
             .put("num_values", chunk.num_values())
             .put("file_offset", chunk.file_offset())
@@ -131,9 +131,7 @@ impl ParquetFile {
             let [min, max] = [&bounds.min, &bounds.max].map(|bound| bound.as_ref().map(|bytes| Spelled(kind, bytes)));
             attributes.put("min", min).put("max", max).put("geospatial_bounds", self.geospatial_bounds(id));
         }
-        attributes
-            .put("min_is_exact", bounds.min.as_ref().map(|_| bounds.exact[0]))
-            .put("max_is_exact", bounds.max.as_ref().map(|_| bounds.exact[1]));
+        attributes.put("min_is_exact", self.exactness(id)[0]).put("max_is_exact", self.exactness(id)[1]);
         attributes.put("null_count", bounds.nulls).put("distinct_count", bounds.distinct).put("nan_count", bounds.nans);
         attributes
             .put("is_deprecated", bounds.is_deprecated)

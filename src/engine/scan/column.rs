@@ -66,8 +66,13 @@ impl<'a> ColumnReader<'a> {
 
     /// The next rows, and how many they are: at least one, and no more once they fill `room`.
     pub async fn next(&mut self, room: u64) -> Result<Option<(Batch, u64)>> {
+        self.next_of(u64::MAX, room).await
+    }
+
+    /// As [`Self::next`], with at most `most_rows`.
+    pub async fn next_of(&mut self, most_rows: u64, room: u64) -> Result<Option<(Batch, u64)>> {
         loop {
-            match self.decode(room).await {
+            match self.decode(most_rows, room).await {
                 Err(error) if self.disputes_index(&error) => {
                     let rows = self.rows.clone();
                     Self::plan(self.file, &mut [self], rows).await?;
@@ -83,13 +88,13 @@ impl<'a> ColumnReader<'a> {
         is_mismatch && self.slices().next().is_some_and(|slice| self.file.maps.dispute_index(self.file, slice.id))
     }
 
-    async fn decode(&mut self, room: u64) -> Result<Option<(Batch, u64)>> {
+    async fn decode(&mut self, most_rows: u64, room: u64) -> Result<Option<(Batch, u64)>> {
         let slices = self.slices.as_mut().map_err(|error| error.clone())?;
         let account = self.file.budget.account();
         let mut batch = Batch::new(&self.file.schema.leaves[self.leaf].kind, &account);
         let mut rows = 0;
-        while let Some(slice) = slices.front_mut() {
-            rows += slice.decode(self.file, &account, room, &mut batch).await?;
+        while let Some(slice) = slices.front_mut().filter(|_| rows < most_rows) {
+            rows += slice.decode(self.file, &account, most_rows - rows, room, &mut batch).await?;
             if !slice.rows.is_empty() {
                 break;
             }

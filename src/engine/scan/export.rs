@@ -5,13 +5,15 @@ use std::ops::Range;
 use super::RowReader;
 use crate::engine::io::length;
 use crate::engine::{ParquetFile, Result, Task};
-use crate::model::{Cells, ColumnsExport, ExportFormat, ExportRequest, FieldId, InspectError, TableWriter, units};
+use crate::model::{
+    Cells, ColumnsExport, ExportFormat, ExportRequest, FieldId, InspectError, TableWriter, Written, units,
+};
 
 impl ParquetFile {
-    /// Writes the rows to `task`, and gives how many fields got an apostrophe.
+    /// Writes the rows to `task`.
     ///
     /// Fails if any column does. What was written by then must be thrown away.
-    pub async fn export(&self, request: &ExportRequest, task: &dyn Task) -> Result<u64> {
+    pub async fn export(&self, request: &ExportRequest, task: &dyn Task) -> Result<Written> {
         if request.fields.is_empty() {
             return Err(InspectError::Invalid("select at least one column to export".to_owned()));
         }
@@ -37,7 +39,7 @@ impl ParquetFile {
 }
 
 /// As [`ParquetFile::export`], for the columns of a table that was made of `files`.
-pub async fn export_columns(files: &[ParquetFile], request: &ColumnsExport, task: &dyn Task) -> Result<u64> {
+pub async fn export_columns(files: &[ParquetFile], request: &ColumnsExport, task: &dyn Task) -> Result<Written> {
     let rows = files.iter().try_fold(request.rows.clone(), |rows, file| file.rows_to_export(&rows))?;
     let fields = request.columns.iter().map(|(_, origin)| (&files[origin.side.min(files.len() - 1)], origin.field));
     let mut reader = RowReader::new(fields, rows.clone())?;
@@ -47,7 +49,12 @@ pub async fn export_columns(files: &[ParquetFile], request: &ColumnsExport, task
     write_all(reader, rows, request.format, task).await
 }
 
-async fn write_all(mut reader: RowReader<'_>, rows: Range<u64>, format: ExportFormat, task: &dyn Task) -> Result<u64> {
+async fn write_all(
+    mut reader: RowReader<'_>,
+    rows: Range<u64>,
+    format: ExportFormat,
+    task: &dyn Task,
+) -> Result<Written> {
     let mut text = Vec::new();
     let mut writer = TableWriter::begin(reader.table(), format, &mut text);
     let mut done = 0;
@@ -60,5 +67,6 @@ async fn write_all(mut reader: RowReader<'_>, rows: Range<u64>, format: ExportFo
         task.progress(done, length(&rows)).await;
     }
     let guarded = writer.end(&mut text);
-    task.write(&text).map(|()| guarded)
+    task.write(&text)?;
+    Ok(Written { guarded, as_bytes: reader.demoted_fields() })
 }

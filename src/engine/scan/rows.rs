@@ -8,7 +8,7 @@ use super::window::check_held;
 use crate::engine::Result;
 use crate::engine::file::ParquetFile;
 use crate::engine::io::length;
-use crate::model::{FieldId, Table};
+use crate::model::{FieldId, InspectError, Table};
 
 /// Each stored column may decode this much at a time, however many there are. With less, the time to read
 /// a very wide file would grow with the square of its width.
@@ -38,6 +38,11 @@ impl<'a> RowReader<'a> {
         &mut self.table
     }
 
+    /// The names of the fields that had values spelled as bytes against their type.
+    pub fn demoted_fields(&self) -> Vec<String> {
+        self.fields.iter().filter(|reader| reader.demoted > 0).map(|reader| reader.field.name.clone()).collect()
+    }
+
     /// The next rows. Fails if any column does.
     pub async fn next(&mut self) -> Result<Option<&Table>> {
         if self.rows.is_empty() || self.fields.is_empty() {
@@ -48,7 +53,7 @@ impl<'a> RowReader<'a> {
         let rows = ready.min(self.batch_rows.div_ceil(STEPS_IN_BATCH));
         for (field, column) in self.fields.iter_mut().zip(&mut self.table.columns) {
             column.cells.clear();
-            field.spell(rows, &mut column.cells)?;
+            field.spell(rows, &mut column.cells).map_err(|error| blame(field.id, error))?;
         }
         self.table.first_row = Some(self.rows.start);
         self.table.rows = rows as usize;
@@ -96,10 +101,14 @@ impl<'a> RowReader<'a> {
             let field = &mut self.fields[index];
             // Twice what is expected, so that most columns reach the end of the plan in one go.
             let room = |column: &ColumnReader| (2 * column.row_bytes(group) * self.batch_rows).max(LEAST_COLUMN_BATCH);
-            ready = ready.min(field.refill(room).await?);
+            ready = ready.min(field.refill(room).await.map_err(|error| blame(field.id, error))?);
             *held += field.held();
             check_held(field.file, *held, "one row of these columns")?;
         }
         Ok(ready)
     }
+}
+
+fn blame(field: FieldId, error: InspectError) -> InspectError {
+    if error.is_read_failure() { error } else { InspectError::InField(field, Box::new(error)) }
 }

@@ -29,6 +29,8 @@ pub struct Tally {
     pub nans: u64,
     pub value_bytes: u64,
     pub has_invalid_text: bool,
+    /// A stored integer that is beyond its narrow type.
+    pub too_wide: Option<i32>,
     pub misses_bloom: bool,
 }
 
@@ -99,6 +101,7 @@ impl Tally {
             }};
         }
         match (kind.physical, kind.is_unsigned()) {
+            _ if self.too_wide.is_some() => return None,
             (Physical::INT32, false) => extremes!(i32),
             (Physical::INT64, false) => extremes!(i64),
             (Physical::FLOAT, _) => extremes!(f32, f32::is_nan),
@@ -108,7 +111,14 @@ impl Tally {
         Some(nans)
     }
 
+    fn check_width(&mut self, kind: &ValueKind, values: &Values) {
+        if let Some(range) = kind.narrow_range() {
+            self.too_wide = self.too_wide.or_else(|| values.ints().find(|stored| !range.contains(&i64::from(*stored))));
+        }
+    }
+
     fn count_values(&mut self, kind: &ValueKind, bloom: Option<&Bloom>, values: &Values) {
+        self.check_width(kind, values);
         match bloom.is_none().then(|| self.widen_by_numbers(kind, values)).flatten() {
             Some(nans) => self.nans += nans,
             None => values.iter().for_each(|value| self.count(kind, bloom, value, 1)),
@@ -123,6 +133,7 @@ impl Tally {
         entries: &Values,
         uses: impl Iterator<Item = u32>,
     ) {
+        self.check_width(kind, entries);
         if bloom.is_none() && self.widen_by_numbers(kind, entries) == Some(0) {
             return;
         }

@@ -10,7 +10,7 @@ use crate::engine::Result;
 use crate::engine::file::ParquetFile;
 use crate::engine::io::length;
 use crate::engine::schema::Field;
-use crate::model::{Cells, FieldId, InspectError, Preview, PreviewRequest, Table, units};
+use crate::model::{Cells, FieldId, InspectError, Place, Preview, PreviewRequest, Table, units};
 
 /// A window or a row of very many columns may pass the budget, with every value small, but not this.
 const MOST_HELD: u64 = 256 << 20;
@@ -75,7 +75,10 @@ impl ParquetFile {
                         warnings.extend(warnings_of(&reader));
                     }
                     Err(error) if error.is_read_failure() => return Err(error),
-                    Err(error) => column.failure = Some(error),
+                    Err(error) => {
+                        self.note_damage(&error, Place::Column(reader.field.leaves.start));
+                        column.failure = Some(error);
+                    }
                 }
                 held += column.cells.size() as u64;
                 check_held(self, held, "this window")?;

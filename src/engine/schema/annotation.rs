@@ -1,5 +1,7 @@
 //! What stored values mean.
 
+use std::ops::Range;
+
 use parquet::basic::Type as Physical;
 
 use crate::engine::thrift::Value;
@@ -227,6 +229,16 @@ impl ValueKind {
 
     pub fn is_unsigned(&self) -> bool {
         matches!(self.annotation, Annotation::Integer { signed: false, .. })
+    }
+
+    /// What an integer of 8 or 16 bits can be.
+    pub fn narrow_range(&self) -> Option<Range<i64>> {
+        match self.annotation {
+            Annotation::Integer { bits: bits @ (8 | 16), signed } if self.physical == Physical::INT32 => {
+                Some(if signed { -(1 << (bits - 1))..1 << (bits - 1) } else { 0..1 << bits })
+            }
+            _ => None,
+        }
     }
 
     pub fn physical_label(&self) -> String {

@@ -26,6 +26,10 @@ pub struct Node {
     pub repetition: Repetition,
     /// The annotation as declared, even where it does not fit.
     pub annotation: Annotation,
+    /// A decimal that leaves its scale out, which then is 0.
+    pub lacks_scale: bool,
+    /// Whether it has no `LogicalType`, but at most the older `ConvertedType`.
+    pub has_old_annotation: bool,
     pub field_id: Option<i64>,
     pub parent: Option<usize>,
     pub children: Vec<usize>,
@@ -159,6 +163,8 @@ impl Builder {
             name,
             repetition,
             annotation: Annotation::of(element),
+            lacks_scale: element.int(6) == Some(5) && element.int(7).is_none() && element.field(10).is_none(),
+            has_old_annotation: element.field(10).is_none(),
             field_id: element.int(9),
             parent,
             children: Vec::new(),

@@ -11,6 +11,7 @@ pub use number::{big_integer, float, integer};
 use parquet::basic::Type as Physical;
 pub use variant::variant;
 
+use super::order::Order;
 use super::schema::{Annotation, Unit, ValueKind};
 use crate::model::{Cells, IntoCell, Kind, spell_bytes};
 
@@ -89,7 +90,16 @@ impl Spelled<'_> {
         cells
     }
 
-    /// For a sentence or a label.
+    /// For a sentence: text is in quotes, so that its spaces and commas can be seen.
+    pub fn quoted(self) -> String {
+        match self.brief() {
+            _ if self.0.order() != Some(Order::Bytes) => self.brief(),
+            text if text.is_empty() => "the empty string".to_owned(),
+            text => format!("“{text}”"),
+        }
+    }
+
+    /// For a label.
     pub fn brief(self) -> String {
         self.cells().get(0).brief(48)
     }

@@ -10,6 +10,8 @@ use crate::model::{Cells, Kind};
 pub fn integer(kind: &ValueKind, bytes: &[u8]) -> Option<i128> {
     Some(match kind.physical {
         Physical::BOOLEAN => (*bytes.first()?).into(),
+        // A typed value that is beyond a narrow type.
+        Physical::INT32 if bytes.len() == 8 => i64::from_le_bytes(bytes.try_into().ok()?).into(),
         Physical::INT32 => narrowed(kind, i32::from_le_bytes(bytes.try_into().ok()?)),
         Physical::INT64 if kind.is_unsigned() => u64::from_le_bytes(bytes.try_into().ok()?).into(),
         Physical::INT64 => i64::from_le_bytes(bytes.try_into().ok()?).into(),

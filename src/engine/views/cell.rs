@@ -40,7 +40,7 @@ impl ParquetFile {
                 row.cell(&leaf.path)
                     .cell(group)
                     .cell(page)
-                    .cell(value.map(|bytes| Spelled(&leaf.kind, bytes).brief()))
+                    .cell(value.map(|bytes| Spelled(&leaf.kind, bytes)))
                     .cell(leaf.kind.physical_label());
                 match value {
                     Some(bytes) if physical.is_bytes() || physical.is_temporal() || physical.is_float() => {

@@ -6,7 +6,6 @@ use super::{Ranged, strips};
 use crate::engine::file::{ChunkId, ParquetFile};
 use crate::engine::io::length;
 use crate::engine::pages::{PageKind, Walker};
-use crate::engine::profile::join;
 use crate::engine::scan::{Scanner, Tally};
 use crate::engine::spell::Spelled;
 use crate::engine::{Result, Task};
@@ -33,12 +32,13 @@ fn or_shown<T>(result: Result<T>, view: &mut View) -> Result<Option<T>> {
 impl ParquetFile {
     pub(super) async fn chunk_view(&self, id: ChunkId, task: &dyn Task) -> Result<View> {
         self.survey([id].into_iter(), task).await?;
-        let (chunk, [stored, raw], mut view) = (self.chunk(id), self.sizes([id]), self.statistics_view());
+        let [stored, raw] = self.sizes([id]);
+        let mut view = self.statistics_view();
         let bloom = or_shown(self.bloom_extent(id).await, &mut view)?.flatten();
         let facts = [
             ("Type", self.schema.leaves[id.leaf].kind.label()),
             ("Codec", self.codec_name(id)),
-            ("Declared encodings", join(chunk.encodings())),
+            ("Declared encodings", self.declared_encodings(id)),
             ("Size", format!("{} from {}", units::bytes(stored), units::bytes(raw))),
             ("Page index", self.page_index_label(id).to_owned()),
             ("Page statistics", self.page_statistics_source(id).unwrap_or("none").to_owned()),
@@ -106,14 +106,15 @@ impl ParquetFile {
             for limit in bounds.into_iter().flat_map(|bounds| [&bounds.min, &bounds.max]) {
                 row.cell(limit.as_ref().map(|bytes| Spelled(&leaf.kind, bytes)));
             }
-            row.jump(start);
+            let rows_from = |first| Place::RowsOf { leaf: id.leaf, first };
+            row.jump(start.map(rows_from));
             if let Some((page, start)) = page.zip(start) {
                 let range = bounds.and_then(|bounds| self.trusted_range(id.leaf, bounds));
                 ranges.push(Ranged {
                     label: format!("Page {page}"),
                     range,
                     is_skipped: false,
-                    place: Place::Rows(start),
+                    place: rows_from(start),
                 });
             }
         }

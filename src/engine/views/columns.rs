@@ -1,12 +1,16 @@
 //! Stored columns: all by size, and one across its row groups.
 
+use std::cmp::Ordering;
+use std::collections::HashSet;
+
 use super::groups::STATISTICS_COLUMNS;
 use super::{Arrangement, ratio, strips};
+use crate::engine::answers::HINT_KEY;
 use crate::engine::file::{ChunkId, ParquetFile};
 use crate::engine::profile::{Profile, join};
-use crate::engine::{Result, Task, literal};
+use crate::engine::{Result, Task};
 use crate::model::Format::{Count, Plain, Share, Size};
-use crate::model::{Block, InspectError, Place, Table, View, units};
+use crate::model::{Block, Place, Table, View, units};
 
 impl Profile {
     fn page_count(&self) -> Option<u64> {
@@ -33,6 +37,7 @@ impl ParquetFile {
             ("Type", Plain),
         ];
         let (mut table, [total, _]) = (Table::new("Columns", &columns), self.sizes(self.chunks()));
+        let categoricals = self.categorical_leaves().unwrap_or_default();
         for profile in &profiles {
             let (leaf, mut row) = (&self.schema.leaves[profile.leaf], table.row());
             row.cell(&leaf.path)
@@ -43,16 +48,37 @@ impl ParquetFile {
             row.cell(self.codecs(self.chunks_of(profile.leaf)).join(", "))
                 .cell(join(profile.pages.encodings()))
                 .cell(profile.dictionary_state());
-            row.share(profile.entries, profile.dictionary_values)
-                .cell(profile.page_count())
-                .cell(profile.nulls)
-                .cell(leaf.kind.label());
+            let [distinct, values] = self.cardinality(profile, &categoricals).unwrap_or_default();
+            row.share(distinct, values).cell(profile.page_count()).cell(profile.nulls).cell(leaf.kind.label());
             row.link(Place::Column(profile.leaf));
         }
         let mut view = self.statistics_view();
-        view.table(table).hint("Ratio is compressed ÷ uncompressed. Cardinality is dictionary entries ÷ present values. A blank is unknown.");
+        view.table(table).hint("Ratio is compressed ÷ uncompressed. Cardinality is distinct ÷ present values, where dictionaries show it: they hold every value, and no two row groups can share one. A blank is unknown.");
         self.note_sampling(profiles.len(), &mut view);
         Ok(view)
+    }
+
+    /// The distinct values of a column and its present values, where its dictionaries prove the first.
+    fn cardinality(&self, profile: &Profile, categoricals: &HashSet<usize>) -> Option<[u64; 2]> {
+        let kind = &self.schema.leaves[profile.leaf].kind;
+        let values =
+            self.chunks_of(profile.leaf).try_fold(0u64, |sum, id| sum.checked_add(self.present_values(id)?))?;
+        // A dictionary of categories also has those that no row uses.
+        let may_be_unmarked =
+            self.is_written_by("parquet-cpp") && self.extras.value(HINT_KEY).is_none() && kind.width().is_none();
+        let may_be_categorical = categoricals.contains(&profile.leaf) || may_be_unmarked;
+        let holds_all = profile.complete_dictionary_values == values && !may_be_categorical;
+        let chunks: Vec<_> = self.chunks_of(profile.leaf).filter(|id| self.present_values(*id) != Some(0)).collect();
+        let are_apart = || {
+            let mut ranges: Vec<_> = chunks.iter().map(|id| self.ranged_group(*id).range).collect::<Option<_>>()?;
+            ranges.sort_by(|[a, _], [b, _]| kind.compare(a, b).unwrap_or(Ordering::Equal));
+            let is_below =
+                |[_, max]: &[Vec<u8>; 2], [min, _]: &[Vec<u8>; 2]| kind.compare(max, min) == Some(Ordering::Less);
+            // Bounds leave out NaN, which every group may have.
+            Some(!kind.is_float() && ranges.is_sorted_by(is_below))
+        };
+        let is_proven = holds_all && (chunks.len() == 1 || are_apart()?);
+        (is_proven && (1..=values).contains(&profile.entries)).then_some([profile.entries, values])
     }
 
     fn note_sampling(&self, leaves: usize, view: &mut View) {
@@ -60,7 +86,7 @@ impl ParquetFile {
         if surveyed < self.groups() {
             let groups = units::count(self.groups() as u64);
             view.hint(format!(
-                "What only page headers tell, such as cardinality, comes from {surveyed} of the {groups} row groups."
+                "What only page headers tell, such as the size of dictionaries, comes from {surveyed} of the {groups} row groups."
             ));
         }
     }
@@ -87,10 +113,9 @@ impl ParquetFile {
             [source] => source.to_owned(),
             _ => format!("mixed across groups: {}", sources.join("; ")),
         };
-        let cardinality = match profile.dictionary_values {
-            0 => String::new(),
-            values => format!(", cardinality {}", units::percent(profile.entries, values)),
-        };
+        let cardinality = self.cardinality(&profile, &self.categorical_leaves().unwrap_or_default());
+        let cardinality =
+            cardinality.map(|[distinct, values]| format!(", cardinality {}", units::percent(distinct, values)));
         let blooms = chunks.clone().filter(|id| self.chunk(*id).bloom_filter_offset().is_some()).count();
         let mut view = self.statistics_view();
         let refusal = chunks.clone().find_map(|id| self.check_readable(id).err());
@@ -107,7 +132,7 @@ impl ParquetFile {
                 ),
             ),
             ("Uncompressed", units::bytes(profile.raw)),
-            ("Dictionary", profile.dictionary_state() + &cardinality),
+            ("Dictionary", profile.dictionary_state() + &cardinality.unwrap_or_default()),
             ("Page statistics", source),
             (
                 "Bloom filters",
@@ -140,50 +165,17 @@ impl ParquetFile {
             ("Ratio", Plain),
             ("Pages", Count),
             ("Data page encodings", Plain),
-            ("Bloom filter", Plain),
+            ("Bloom filter", Size),
         ];
         let mut table = Table::new("Row groups of the column", &[&columns[..], &STATISTICS_COLUMNS].concat());
         for id in self.chunks_of(leaf) {
             let ([stored, raw], pages, mut row) = (self.sizes([id]), self.page_counts(id), table.row());
             row.cell(id.group).cell(stored).cell(ratio(stored, raw)).cell(pages.as_ref().map(|pages| pages.total()));
-            row.cell(pages.map(|pages| join(pages.encodings()))).cell(self.bloom_label(id));
+            row.cell(pages.map(|pages| join(pages.encodings())));
+            self.write_bloom_size(id, &mut row);
             self.write_statistics(id, &mut row);
             row.link(Place::Chunk { group: id.group, leaf });
         }
         table.without_blank_columns_after(columns.len())
-    }
-
-    pub(super) async fn probe_view(&self, leaf: usize, typed: &str, task: &dyn Task) -> Result<View> {
-        let kind = &self.schema.leaves[leaf].kind;
-        let value = literal::parse(kind, typed).map_err(InspectError::Invalid)?;
-        let mut table =
-            Table::new("Bloom filter answers", &[("Row group", Count), ("Answer", Plain), ("Filter size", Size)]);
-        let mut tally = ["absent", "may be present", "no filter", "filter unreadable"].map(|answer| (answer, 0));
-        let mut failure = None;
-        self.input().prefetch_some(self.chunks_of(leaf).filter_map(|id| self.bloom_range(id))).await?;
-        for id in self.chunks_of(leaf) {
-            task.progress(id.group as u64, self.groups() as u64).await;
-            let (answer, size) = match self.bloom(id).await {
-                Ok(Some(bloom)) => (bloom.may_hold(kind, &value).into(), Some(bloom.len)),
-                Ok(None) => (2, None),
-                Err(error) if error.is_read_failure() => return Err(error),
-                // One bad filter must not hide what the others say.
-                Err(error) => {
-                    failure.get_or_insert(Block::Failure(error));
-                    (3, None)
-                }
-            };
-            let answer = &mut tally[answer];
-            answer.1 += 1;
-            table.row().cell(id.group).cell(answer.0).cell(size).link(Place::Chunk { group: id.group, leaf });
-        }
-        let answers = tally
-            .iter()
-            .filter(|(_, groups)| *groups > 0)
-            .map(|(answer, groups)| format!("{answer} in {}", units::counted(*groups, "group")));
-        let mut view = View { blocks: failure.into_iter().collect() };
-        view.verdict(format!("{}: {}.", crate::engine::spell::Spelled(kind, &value).brief(), join(answers)))
-            .table(table);
-        Ok(view)
     }
 }

@@ -43,9 +43,10 @@ fn explanation(encoding: Encoding) -> &'static str {
     }
 }
 
+/// Such as `0A FF`.
 pub fn hex(bytes: &[u8]) -> String {
-    let shown: Vec<_> = bytes.iter().take(32).map(|byte| format!("{byte:02X}")).collect();
-    shown.join(" ") + if bytes.len() > 32 { " …" } else { "" }
+    let digit = |nibble: u8| char::from(b"0123456789ABCDEF"[usize::from(nibble)]);
+    bytes.iter().flat_map(|byte| [' ', digit(byte >> 4), digit(byte & 15)]).skip(1).collect()
 }
 
 impl ParquetFile {
@@ -68,7 +69,11 @@ impl ParquetFile {
             let Some(header) = headers.iter().find(|header| header.encoding == encoding) else { continue };
             match self.illustrate(id, header).await {
                 Ok(table) if table.rows == 0 => {}
-                Ok(table) => _ = view.table(table),
+                Ok(table) => {
+                    let caption =
+                        format!("The first values of its first page in row group {}, as they are stored:", id.group);
+                    view.hint(caption).table(table);
+                }
                 Err(error) if error.is_read_failure() => return Err(error),
                 Err(error) => _ = view.push(Block::Failure(error.at(|| self.place(id, None)))),
             }

@@ -4,7 +4,7 @@ use super::yes_no;
 use crate::engine::file::{ChunkId, ParquetFile};
 use crate::engine::profile::join;
 use crate::engine::spell::Spelled;
-use crate::model::Format::{self, Bound, Count, Plain, Share};
+use crate::model::Format::{self, Bound, Count, Plain, Share, Size};
 use crate::model::{Place, RowWriter, Table, View, units};
 
 pub const STATISTICS_COLUMNS: [(&str, Format); 9] = [
@@ -62,7 +62,7 @@ impl ParquetFile {
                 .cell(rows.as_ref().map(|rows| rows.end - 1))
                 .cell(self.rows_in(group));
             row.cell(stored).cell(raw).share(stored, total).cell(self.sort_columns(group));
-            row.link(Place::RowGroup(group)).jump(rows.map(|rows| rows.start));
+            row.link(Place::RowGroup(group)).jump(rows.map(|rows| Place::Rows(rows.start)));
         }
         let mut view = View::default();
         view.table(table.without_blank_columns_after(7))
@@ -77,11 +77,14 @@ impl ParquetFile {
         for limit in limits {
             row.cell(limit.as_ref().map(|bytes| Spelled(kind, bytes)));
         }
-        for (limit, is_exact) in limits.iter().zip(bounds.exact) {
-            row.cell(limit.as_ref().map(|_| yes_no(is_exact)));
+        for is_exact in self.exactness(id) {
+            row.cell(is_exact.map(yes_no));
         }
         let distrust = bounds.min.as_ref().and_then(|_| self.distrust(id.leaf, &bounds));
         let note = match (bounds.is_deprecated, distrust) {
+            (false, None) if self.present_values(id) != Some(0) && self.drops_long_bounds(id.leaf, &bounds) => {
+                Some("left out, since this writer keeps none over 4 KiB".to_owned())
+            }
             (false, None) => None,
             (true, None) => Some("deprecated fields".to_owned()),
             (is_deprecated, Some(why)) => {
@@ -114,7 +117,7 @@ impl ParquetFile {
             ("Data offset", Count),
             ("Dictionary offset", Count),
             ("Page index", Plain),
-            ("Bloom filter", Plain),
+            ("Bloom filter", Size),
         ];
         let mut table = Table::new("Column chunks", &[&columns[..], &STATISTICS_COLUMNS].concat());
         for id in group.map_or(0..self.groups(), |group| group..group + 1).flat_map(|group| self.chunks_in(group)) {
@@ -122,12 +125,10 @@ impl ParquetFile {
             row.cell(&self.schema.leaves[id.leaf].path)
                 .cell(id.group)
                 .cell(self.codec_name(id))
-                .cell(join(chunk.encodings()));
+                .cell(self.declared_encodings(id));
             row.cell(chunk.num_values()).cell(chunk.compressed_size()).cell(chunk.uncompressed_size());
-            row.cell(chunk.data_page_offset())
-                .cell(chunk.dictionary_page_offset())
-                .cell(self.page_index_label(id))
-                .cell(self.bloom_label(id));
+            row.cell(chunk.data_page_offset()).cell(chunk.dictionary_page_offset()).cell(self.page_index_label(id));
+            self.write_bloom_size(id, &mut row);
             self.write_statistics(id, &mut row);
             row.link(Place::Chunk { group: id.group, leaf: id.leaf });
         }
@@ -148,10 +149,13 @@ impl ParquetFile {
         }
     }
 
-    pub(super) fn bloom_label(&self, id: ChunkId) -> String {
+    /// A size where the footer gives one, so that it sorts and exports as a number.
+    pub(super) fn write_bloom_size(&self, id: ChunkId, row: &mut RowWriter) {
         let chunk = self.chunk(id);
-        let size = chunk.bloom_filter_length().and_then(|len| len.try_into().ok()).map(units::bytes);
-        size.unwrap_or_else(|| yes_no(chunk.bloom_filter_offset().is_some()).to_owned())
+        match (chunk.bloom_filter_offset(), chunk.bloom_filter_length()) {
+            (Some(_), None) => row.cell("size not recorded"),
+            (_, len) => row.cell(len),
+        };
     }
 
     pub(super) fn distribution_view(&self) -> View {

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use crate::engine::file::{ChunkId, ParquetFile, unsigned};
 use crate::engine::io::length;
+use crate::engine::pages::is_dictionary;
+use crate::engine::{Result, Task};
 use crate::model::Format::{Count, Plain, Share};
 use crate::model::{Part, PartKind, Place, Table, View, units};
 
@@ -19,14 +21,28 @@ pub struct Extent {
 
 impl ParquetFile {
     /// Every byte of the file, once and in order.
-    fn extents(&self) -> &[Extent] {
-        self.extents.get_or_init(|| self.find_extents())
+    async fn extents(&self, task: &dyn Task) -> Result<&[Extent]> {
+        if self.extents.get().is_none() {
+            self.survey(self.chunks().filter(|id| self.hides_dictionary(*id)), task).await?;
+        }
+        Ok(self.extents.get_or_init(|| self.find_extents()))
+    }
+
+    /// Whether the footer lists a dictionary, but does not say where that ends and the data pages start.
+    fn hides_dictionary(&self, id: ChunkId) -> bool {
+        self.data_range(id) == self.chunk_range(id) && self.chunk(id).encodings().any(is_dictionary)
+    }
+
+    fn first_data_page(&self, id: ChunkId) -> u64 {
+        let declared = self.data_range(id);
+        let surveyed = || Some(self.surveys.borrow().get(&id)?.dictionary.as_ref()?.body.end.min(declared.end));
+        self.hides_dictionary(id).then(surveyed).flatten().unwrap_or(declared.start)
     }
 
     /// The parts that the footer says a chunk has in this file.
     fn claims_of(&self, id: ChunkId) -> impl Iterator<Item = Extent> {
         let (chunk, bytes, footer) = (self.chunk(id), self.chunk_range(id), self.footer.start);
-        let data = unsigned(chunk.data_page_offset()).clamp(bytes.start, bytes.end);
+        let data = self.first_data_page(id);
         // Older writers give no length for a bloom filter; it then reaches to the next part.
         let sized = |offset: Option<i64>, len: Option<i32>| {
             offset.map(unsigned).map(|start| start..len.map_or(footer, |len| start + unsigned(len.into())))
@@ -66,8 +82,8 @@ impl ParquetFile {
     }
 
     /// The parts within `shown`, with those too small to see merged.
-    pub(crate) fn layout(&self, shown: Range<u64>) -> Vec<Part> {
-        let (extents, finest) = (self.extents(), length(&shown) / FINEST);
+    pub(crate) async fn layout(&self, shown: Range<u64>, task: &dyn Task) -> Result<Vec<Part>> {
+        let (extents, finest) = (self.extents(task).await?, length(&shown) / FINEST);
         let mut rest = &extents[extents.partition_point(|extent| extent.bytes.end <= shown.start)..];
         let mut parts = Vec::new();
         while let Some(first) = rest.first().filter(|first| first.bytes.start < shown.end) {
@@ -89,28 +105,20 @@ impl ParquetFile {
             let kind = PartKind::ALL.into_iter().max_by_key(bytes).unwrap_or(first.kind);
             parts.push(Part { start: first.bytes.start, end: run[run.len() - 1].bytes.end, kind, label, place });
         }
-        parts
+        Ok(parts)
     }
 
-    /// The number of parts of each kind, and their bytes.
-    pub(crate) fn layout_totals(&self) -> [[u64; 2]; PartKind::ALL.len()] {
-        self.extents().iter().fold(Default::default(), |mut totals: [[u64; 2]; PartKind::ALL.len()], extent| {
-            let [parts, bytes] = &mut totals[extent.kind as usize];
-            (*parts, *bytes) = (*parts + 1, *bytes + length(&extent.bytes));
-            totals
-        })
-    }
-
-    pub(super) fn layout_totals_view(&self) -> View {
-        let mut table = Table::new(
-            "Layout totals",
-            &[("Kind", Plain), ("Parts", Count), ("Bytes", Count), ("Share of the file", Share)],
-        );
-        for (kind, [parts, bytes]) in PartKind::ALL.iter().zip(self.layout_totals()) {
-            table.row().cell(kind.label()).cell(parts).cell(bytes).share(bytes, self.input().size);
+    pub(super) async fn layout_totals_view(&self, task: &dyn Task) -> Result<View> {
+        let columns = [("Kind", Plain), ("Parts", Count), ("Bytes", Count), ("Share of the file", Share)];
+        let mut table = Table::new("Layout totals", &columns);
+        let extents = self.extents(task).await?;
+        for kind in PartKind::ALL {
+            let parts = extents.iter().filter(|extent| extent.kind == kind);
+            let bytes: u64 = parts.clone().map(|extent| length(&extent.bytes)).sum();
+            table.row().cell(kind.label()).cell(parts.count()).cell(bytes).share(bytes, self.input().size);
         }
         let mut view = View::default();
         view.table(table);
-        view
+        Ok(view)
     }
 }

@@ -11,6 +11,7 @@ mod groups;
 mod layout;
 mod levels;
 mod metadata;
+mod probe;
 mod ranges;
 mod schema;
 
@@ -42,7 +43,7 @@ impl ParquetFile {
             Query::Dictionary(group, leaf) => self.dictionary_view(chunk(group, leaf)?, task).await,
             Query::Probe(leaf, ref typed) => self.probe_view(column(leaf)?, typed, task).await,
             Query::Cell(field, row) => self.cell_view(field, row).await,
-            Query::LayoutTotals => Ok(self.layout_totals_view()),
+            Query::LayoutTotals => self.layout_totals_view(task).await,
             Query::Footer => Ok(self.footer.view()),
             Query::Skipping(ref conditions) => self.skipping_view(conditions, task).await,
             Query::Readers => self.readers_view(task).await,

@@ -17,6 +17,8 @@ pub struct Ranged {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arrangement {
+    /// All ranges are one and the same.
+    Same,
     Ascending,
     Descending,
     /// Out of order, but most ranges overlap no other.
@@ -44,6 +46,7 @@ impl Arrangement {
         let follows = |[_, max]: &[Vec<u8>; 2], [min, _]: &[Vec<u8>; 2]| compare(max, min).is_le();
         match ranges.len() {
             0 | 1 => return None,
+            _ if ranges.iter().all(|range| *range == ranges[0]) => return Some(Self::Same),
             _ if ranges.is_sorted_by(|a, b| follows(a, b)) => return Some(Self::Ascending),
             _ if ranges.is_sorted_by(|a, b| follows(b, a)) => return Some(Self::Descending),
             _ => ranges.sort_by(|a, b| compare(&a[0], &b[0])),
@@ -56,6 +59,7 @@ impl Arrangement {
 
     pub fn describe(self) -> &'static str {
         match self {
+            Self::Same => "All groups have the same range, so a filter on this column skips all of them or none.",
             Self::Ascending => "The ranges ascend without overlap, so filters on this column can skip well.",
             Self::Descending => "The ranges descend without overlap, so filters on this column can skip well.",
             Self::Clustered => "The ranges are not in strict order, but overlap little, so filters can still skip.",

@@ -43,7 +43,8 @@ pub struct Look {
 pub fn look(column: &Column, row: usize, is_numeric: bool, width: i32) -> Look {
     let cell = column.cells.get(row);
     let is_data = column.format == Format::Data || (column.format == Format::Bound && !cell.is_null());
-    let (text_class, text) = match column.failure {
+    let (text_class, text) = match &column.failure {
+        Some(error) if error.is_locked() => ("pqi-absent", "Locked".to_owned()),
         Some(_) => ("pqi-absent pqi-failed", "Not read".to_owned()),
         None => match cell.start() {
             Some((_, start)) => ("", visible(start.to_owned())),

@@ -2,7 +2,6 @@
 
 use leptos::ev::{KeyboardEvent, PointerEvent};
 use leptos::prelude::*;
-use parquet_inspector::model::Place;
 use web_sys::Element;
 
 use super::geometry::{NARROWEST, ROW};
@@ -37,7 +36,7 @@ impl State {
                 };
                 return self.grid.sort.inspect(|sort| sort.update(next)).is_some();
             }
-            (Some(row), Err(_)) => table.jumps.get(row).copied().flatten().map(Place::Rows),
+            (Some(row), Err(_)) => table.jumps.get(row).copied().flatten(),
             (Some(row), Ok(0)) => table.links.get(row).copied().flatten(),
             _ => None,
         };

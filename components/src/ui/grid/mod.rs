@@ -33,6 +33,8 @@ pub struct Sort {
 pub struct GridMemory {
     widths: RwSignal<BTreeMap<String, i32>>,
     scroll_left: StoredValue<i32>,
+    /// The column that the next table opens at.
+    pub wanted_column: StoredValue<Option<usize>>,
 }
 
 #[derive(Clone, Copy)]
@@ -99,6 +101,9 @@ impl Grid {
         });
         let rows =
             Memo::new(move |_| Rows { count: self.order.with(|order| order.len()), view: size.get()[1] - header });
+        if let Some(column) = self.memory.wanted_column.try_update_value(Option::take).flatten() {
+            self.memory.scroll_left.set_value(edges.with_untracked(|edges| edges[column]) - gutter);
+        }
         let (scroll, active) =
             (RwSignal::new([self.memory.scroll_left.get_value(), 0]), RwSignal::new(Position { row: 0, column: 0 }));
         let (drag, announcement, id) =
@@ -224,7 +229,7 @@ impl State {
                 tooltip: Some(column.name.clone()),
                 text_class: if column.name.is_empty() {
                     "pqi-absent"
-                } else if column.failure.is_some() {
+                } else if column.failure.as_ref().is_some_and(|error| !error.is_locked()) {
                     "pqi-failed"
                 } else {
                     ""

@@ -1,0 +1,1 @@
+"""Random files from real writers, on which every answer is held against the real thing."""

@@ -1,0 +1,120 @@
+//! The features that come from a writer's habits and notes, not from a column's type or encoding.
+
+use arrow_schema::DataType;
+use parquet::basic::{CompressionCodec, Encoding, Type as Physical};
+
+use super::features::{Used, possible, sure};
+use crate::engine::Result;
+use crate::engine::decode::{DataPage, Values, outline};
+use crate::engine::file::{ChunkId, ParquetFile};
+use crate::engine::pages::{Chunk, Walker, is_dictionary};
+use crate::engine::profile::{Profile, spread};
+use crate::engine::schema::{Annotation, Form};
+
+const SAMPLED_GROUPS: u64 = 8;
+
+/// What the stored Arrow schema says of a column, where readers act on it.
+pub fn hint_feature(hinted: &DataType, is_from_pandas: bool) -> Option<&'static str> {
+    match hinted {
+        DataType::Duration(_) if is_from_pandas => Some("arrow_hint.pandas_duration"),
+        DataType::Duration(_) => Some("arrow_hint.duration"),
+        DataType::Timestamp(_, Some(zone)) if zone.starts_with(['+', '-']) => {
+            Some(if zone.ends_with("00") { "arrow_hint.offset_of_hours" } else { "arrow_hint.offset_with_minutes" })
+        }
+        _ => None,
+    }
+}
+
+impl ParquetFile {
+    pub(super) async fn habit_features(&self, profile: &Profile, is_categorical: bool) -> Result<Used> {
+        let leaf = &self.schema.leaves[profile.leaf];
+        let is_padded = leaf.kind.physical == Physical::INT96 && self.is_written_by("fastparquet");
+        let has_v2_pages = profile.pages.0.iter().any(|(style, _)| style.is_v2);
+        let is_flat_text = leaf.kind.annotation == Annotation::String && leaf.max_repetition == 0;
+        let is_mixed = profile.pages.uses_dictionary() && profile.pages.encodings().contains(&Encoding::PLAIN);
+        let has_empty_dictionary =
+            !is_categorical && self.chunks_of(profile.leaf).any(|id| self.has_bare_empty_dictionary(id));
+        let is_pandas_date = leaf.kind.annotation == Annotation::Date && self.is_from_pandas(profile.leaf);
+        let with_nulls = |name| match profile.nulls {
+            Some(0) => None,
+            Some(_) => Some(sure(name)),
+            None => Some(possible(name)),
+        };
+        let features = [
+            with_nulls("writer.padded_int96").filter(|_| is_padded),
+            with_nulls("writer.pandas_categories_v2")
+                .filter(|_| is_categorical && has_v2_pages && self.is_from_pandas(profile.leaf)),
+            (is_flat_text && is_mixed).then(|| sure("writer.mixed_text")),
+            self.schema.nodes[leaf.node].lacks_scale.then(|| sure("writer.decimal_without_scale")),
+            has_empty_dictionary.then(|| sure("writer.empty_dictionary")),
+            is_pandas_date.then(|| sure("writer.pandas_date")),
+        ];
+        Ok(features
+            .into_iter()
+            .flatten()
+            .chain(self.mask_features(profile, has_v2_pages))
+            .chain(self.wide_deltas(profile).await?)
+            .collect())
+    }
+
+    /// pyarrow gives a chunk of nulls a dictionary page of no bytes.
+    fn has_bare_empty_dictionary(&self, id: ChunkId) -> bool {
+        let chunk = self.chunk(id);
+        let is_null_type = self.schema.leaves[id.leaf].kind.annotation == Annotation::Null;
+        let is_empty = chunk.num_values() > 0 && (is_null_type || self.present_values(id) == Some(0));
+        is_empty && chunk.compression_codec() == CompressionCodec::UNCOMPRESSED && chunk.encodings().any(is_dictionary)
+    }
+
+    /// For whole numbers with nulls, fastparquet needs a mask, which goes wrong in two ways.
+    fn mask_features(&self, profile: &Profile, has_v2_pages: bool) -> Used {
+        use Annotation::{Integer, Null, Time};
+        let leaf = &self.schema.leaves[profile.leaf];
+        let is_whole_number = matches!(leaf.kind.physical, Physical::BOOLEAN | Physical::INT32 | Physical::INT64)
+            && matches!(leaf.kind.annotation, Annotation::None | Integer { .. } | Null | Time { .. });
+        if !is_whole_number || leaf.max_repetition > 0 || profile.nulls == Some(0) {
+            return Vec::new();
+        }
+        // Once it has flattened a struct, it looks up the null counts of other columns.
+        let is_renumbered =
+            self.schema.columns.iter().any(|shape| matches!(shape.form, Form::Struct(_)) || shape.leaves.len() > 1);
+        // It takes a v2 page's nulls for those of the whole chunk.
+        let has_several_pages = has_v2_pages && profile.pages.total() > self.groups() as u64;
+        let is_sure = self.groups() == 1 && profile.nulls.is_some() && !self.is_from_pandas(profile.leaf);
+        let features = [
+            is_renumbered.then(|| possible("nested.nulls_beside_struct")),
+            has_several_pages.then_some("writer.several_v2_pages").map(if is_sure { sure } else { possible }),
+        ];
+        features.into_iter().flatten().collect()
+    }
+
+    /// DuckDB takes the deltas of 32-bit values in 64 bits. A few pages are looked at, and others may differ.
+    async fn wide_deltas(&self, profile: &Profile) -> Result<Used> {
+        const FEATURE: &str = "writer.wide_deltas";
+        let is_delta = profile.pages.encodings().contains(&Encoding::DELTA_BINARY_PACKED);
+        let is_narrow = self.schema.leaves[profile.leaf].kind.physical == Physical::INT32;
+        let may_overflow = || self.integer_range(profile.leaf).is_none_or(|[min, max]| max - min > i32::MAX.into());
+        if !(is_delta && is_narrow && self.is_written_by("DuckDB") && may_overflow()) {
+            return Ok(Vec::new());
+        }
+        for group in spread(self.groups() as u64, SAMPLED_GROUPS) {
+            if let Ok(33..) = self.first_delta_width(ChunkId { group: group as usize, leaf: profile.leaf }).await {
+                return Ok(vec![sure(FEATURE)]);
+            }
+        }
+        Ok(vec![possible(FEATURE)])
+    }
+
+    /// The most bits that a delta takes in the chunk's first page.
+    async fn first_delta_width(&self, id: ChunkId) -> Result<u8> {
+        let (chunk, first) = (Chunk::alone(self, id), Walker::new(self, id).next(self).await?);
+        let Some(header) = first.filter(|header| header.encoding == Encoding::DELTA_BINARY_PACKED) else {
+            return Ok(0);
+        };
+        let mut page = DataPage::read(&chunk, header, 1.0).await?;
+        Values::read_some(&chunk, page.count_values()?.min(1), async |most, sink| {
+            page.read_values(&chunk, 0, most, sink).await
+        })
+        .await?;
+        Ok(outline(page.stored_values(), true).map_or(0, |outline| outline.widest))
+    }
+}

@@ -1,0 +1,274 @@
+//! Estimates one column under each encoding.
+//!
+//! Every batch of a chunk is decoded and weighed in bytes, so no stretch of large values can be missed. Batches spread
+//! evenly over those bytes are encoded, and each stands for the ones after it.
+
+use std::collections::BTreeMap;
+
+use parquet::basic::{Encoding, Type as Physical};
+
+use super::dictionary::TrialDictionary;
+use super::encoder::{Measure, encode};
+use super::kept::Kept;
+use super::overhead::{Overhead, bound_bytes};
+use crate::engine::Result;
+use crate::engine::decode::{Batch, Dictionary, Values};
+use crate::engine::file::{ChunkId, ParquetFile, unsigned};
+use crate::engine::pages::Chunk;
+use crate::engine::profile::spread;
+use crate::engine::scan::ColumnReader;
+use crate::engine::schema::{Annotation, ValueKind};
+use crate::engine::spell::integer;
+
+/// pyarrow and arrow-rs end a page at this many rows, or at this many bytes.
+const PAGE_ROWS: u64 = 20_000;
+const PAGE_BYTES: f64 = 1024.0 * 1024.0;
+/// pyarrow looks at a page's size only after this many values.
+const WRITE_BATCH: f64 = 1024.0;
+/// Above this, pyarrow and arrow-rs abandon a dictionary by default.
+const DICTIONARY_LIMIT: usize = 1 << 20;
+/// A batch whose rows are this many times larger or smaller than the last sample's is sampled too.
+const SHIFT: f64 = 1.5;
+/// Pages are found and read ahead for this many rows at a time.
+const PLANNED_ROWS: u64 = 10 * PAGE_ROWS;
+/// Of a larger file, only some row groups of each column are read.
+const MOST_READ: u64 = 512 << 20;
+const FEWEST_GROUPS: u64 = 3;
+
+/// How much of a column was tried.
+#[derive(Clone, Copy, Default)]
+pub struct Coverage {
+    pub weighed_bytes: u64,
+    pub encoded_bytes: u64,
+    pub has_unread_groups: bool,
+}
+
+pub struct ColumnTrial {
+    /// Every encoding that fits, with the column's bytes under each codec. They include its part of the footer.
+    pub estimates: Vec<(Encoding, [f64; 2])>,
+    pub coverage: Coverage,
+}
+
+/// About the decoded bytes of a column, by the footer.
+pub fn declared_weight(file: &ParquetFile, leaf: usize) -> f64 {
+    let width = file.schema.leaves[leaf].kind.width();
+    let of_chunk = |id| {
+        let chunk = file.detailed(id);
+        let strings = chunk.unencoded_byte_array_data_bytes().unwrap_or(0).max(chunk.uncompressed_size());
+        let strings = if width.is_none() { unsigned(strings) } else { 0 };
+        strings as f64 + unsigned(chunk.num_values()) as f64 * (1 + width.unwrap_or(4)) as f64
+    };
+    file.chunks_of(leaf).map(of_chunk).sum()
+}
+
+/// The chunks to read, each with how many like it the column has.
+pub fn chosen_chunks(file: &ParquetFile, leaf: usize) -> Vec<(ChunkId, f64)> {
+    let share = MOST_READ as f64 / file.footer.start as f64;
+    let picks = ((file.groups() as f64 * share) as u64).max(FEWEST_GROUPS);
+    if picks >= file.groups() as u64 {
+        return file.chunks_of(leaf).map(|id| (id, 1.0)).collect();
+    }
+    // Picked by bytes, so that large chunks are not missed.
+    let [total, _] = file.sizes(file.chunks_of(leaf));
+    let mut points = spread(total, picks).peekable();
+    let mut end = 0u64;
+    let weigh = |id| {
+        let [stored, _] = file.sizes([id]);
+        end = end.saturating_add(stored);
+        let hits = std::iter::from_fn(|| points.next_if(|point| *point < end)).count();
+        (hits > 0).then(|| (id, hits as f64 * total as f64 / picks as f64 / stored as f64))
+    };
+    file.chunks_of(leaf).filter_map(weigh).collect()
+}
+
+/// The type that pyarrow stores a column as: a decimal in the fewest bytes, or as an integer.
+pub fn written_kind(kind: &ValueKind, kept: &Kept) -> ValueKind {
+    let Annotation::Decimal { precision: precision @ 1..=38, .. } = kind.annotation else { return kind.clone() };
+    let (physical, length) = match precision {
+        ..=9 if kept.has_integer_decimals => (Physical::INT32, 0),
+        ..=18 if kept.has_integer_decimals => (Physical::INT64, 0),
+        _ => (Physical::FIXED_LEN_BYTE_ARRAY, (10u128.pow(precision as u32).ilog2() as usize + 2).div_ceil(8)),
+    };
+    ValueKind { physical, length, annotation: kind.annotation.clone() }
+}
+
+fn convert_decimals(values: &Values, from: &ValueKind, to: &ValueKind) -> Values {
+    let mut converted = Values::new(to);
+    let width = to.width().unwrap_or(0);
+    for number in values.iter().map(|value| integer(from, value).unwrap_or(0)) {
+        match to.is_bytes() {
+            true => converted.push(&number.to_be_bytes()[size_of::<i128>() - width..]),
+            false => converted.push(&number.to_le_bytes()[..width]),
+        }
+    }
+    converted
+}
+
+/// What the last sample took for each of its decoded bytes.
+#[derive(Default)]
+struct Rates {
+    by_encoding: BTreeMap<Encoding, Measure>,
+    /// For each byte of the dictionary page.
+    dictionary: Option<Measure>,
+    row_bytes: f64,
+    bounds: f64,
+}
+
+pub struct Estimator<'a> {
+    file: &'a ParquetFile,
+    kept: &'a Kept,
+    leaf: usize,
+    kind: ValueKind,
+    /// The sums so far. The dictionary drops out when a chunk outgrows it.
+    totals: BTreeMap<Encoding, [f64; 2]>,
+    rates: Rates,
+    /// How many bytes to encode, of about how many.
+    allowance: f64,
+    expected_bytes: f64,
+    /// Grows with the bytes that pass. A batch is encoded when it is not negative, and paid for from it.
+    credit: f64,
+    coverage: Coverage,
+}
+
+/// What is known of the chunk in hand.
+#[derive(Default)]
+struct ChunkSums {
+    dictionary: TrialDictionary,
+    by_encoding: BTreeMap<Encoding, Measure>,
+    values: u64,
+    value_bytes: u64,
+    is_sampled: bool,
+}
+
+impl<'a> Estimator<'a> {
+    pub fn new(file: &'a ParquetFile, kept: &'a Kept, leaf: usize, encodings: &[Encoding], allowance: f64) -> Self {
+        Self {
+            file,
+            kept,
+            leaf,
+            kind: written_kind(&file.schema.leaves[leaf].kind, kept),
+            totals: encodings.iter().map(|encoding| (*encoding, [0.0; 2])).collect(),
+            rates: Rates::default(),
+            allowance,
+            expected_bytes: declared_weight(file, leaf),
+            credit: 0.0,
+            coverage: Coverage::default(),
+        }
+    }
+
+    /// `progress` is told which share of the work is done.
+    pub async fn run(mut self, progress: &impl AsyncFn(f64)) -> Result<ColumnTrial> {
+        let chunks = chosen_chunks(self.file, self.leaf);
+        self.coverage.has_unread_groups = chunks.len() < self.file.groups();
+        self.expected_bytes *= chunks.len() as f64 / self.file.groups() as f64;
+        for (done, (id, stands_for)) in chunks.iter().enumerate() {
+            let within = async |share| progress((done as f64 + share) / chunks.len() as f64).await;
+            let sums = self.read_chunk(*id, &within).await?;
+            self.add_chunk(*id, sums, *stands_for).await?;
+        }
+        Ok(ColumnTrial { estimates: self.totals.into_iter().collect(), coverage: self.coverage })
+    }
+
+    async fn read_chunk(&mut self, id: ChunkId, progress: &impl AsyncFn(f64)) -> Result<ChunkSums> {
+        let rows = self.file.group_rows(id.group);
+        let mut sums = ChunkSums::default();
+        let mut done = 0;
+        for start in rows.clone().step_by(PLANNED_ROWS as usize) {
+            let mut reader =
+                ColumnReader::open(self.file, self.leaf, start..rows.end.min(start + PLANNED_ROWS)).await?;
+            // Encoding takes several copies of a batch.
+            while let Some((batch, count)) = reader.next_of(PAGE_ROWS, self.file.budget.batch() / 2).await? {
+                self.add_batch(batch, count, &mut sums)?;
+                done += count;
+                progress(done as f64 / self.file.rows_in(id.group) as f64).await;
+            }
+        }
+        Ok(sums)
+    }
+
+    fn add_batch(&mut self, mut batch: Batch, rows: u64, sums: &mut ChunkSums) -> Result<()> {
+        let leaf = &self.file.schema.leaves[self.leaf];
+        if self.kind != leaf.kind {
+            batch.values = convert_decimals(&batch.values, &leaf.kind, &self.kind);
+        }
+        if self.kind.annotation == Annotation::Null {
+            batch.definitions.fill(0);
+        }
+        let is_categorical = self.kept.categoricals.contains(&self.leaf);
+        let limit = if is_categorical { self.file.budget.limit() as usize } else { DICTIONARY_LIMIT };
+        let has_dictionary = self.totals.contains_key(&Encoding::RLE_DICTIONARY);
+        let indices = has_dictionary.then(|| sums.dictionary.add(&batch.values, limit)).flatten();
+        if indices.is_none() {
+            self.totals.remove(&Encoding::RLE_DICTIONARY);
+        }
+
+        let bytes = batch.values.size() + batch.levels as u64;
+        if self.takes_sample(bytes, rows) {
+            for &encoding in self.totals.keys() {
+                let measure = match indices.as_ref().filter(|_| encoding == Encoding::RLE_DICTIONARY) {
+                    Some(indices) => Measure::of(&sums.dictionary.data_page(leaf, &batch, indices)),
+                    None => encode(leaf, &self.kind, &batch, encoding)?,
+                };
+                self.rates.by_encoding.insert(encoding, measure.times(1.0 / bytes as f64));
+            }
+            self.rates.bounds = bound_bytes(&batch.values);
+            sums.is_sampled = true;
+        }
+        for (encoding, rate) in &self.rates.by_encoding {
+            sums.by_encoding.entry(*encoding).or_default().add(rate.times(bytes as f64));
+        }
+        sums.values += batch.values.len() as u64;
+        sums.value_bytes += batch.values.size();
+        Ok(())
+    }
+
+    fn takes_sample(&mut self, bytes: u64, rows: u64) -> bool {
+        self.coverage.weighed_bytes += bytes;
+        // A dictionary may hide most of the bytes from the footer.
+        let share = self.allowance / self.expected_bytes.max(self.coverage.weighed_bytes as f64);
+        self.credit += bytes as f64 * share.min(1.0);
+        let row_bytes = bytes as f64 / rows as f64;
+        let has_shifted = !(1.0 / SHIFT..SHIFT).contains(&(row_bytes / self.rates.row_bytes));
+        let takes = self.credit >= 0.0 || (has_shifted && self.credit > -self.allowance);
+        if takes {
+            self.credit -= bytes as f64;
+            self.coverage.encoded_bytes += bytes;
+            self.rates.row_bytes = row_bytes;
+        }
+        takes
+    }
+
+    async fn add_chunk(&mut self, id: ChunkId, sums: ChunkSums, stands_for: f64) -> Result<()> {
+        let has_dictionary = self.totals.contains_key(&Encoding::RLE_DICTIONARY);
+        let dictionary = if has_dictionary { self.dictionary_page(id, &sums).await? } else { Measure::default() };
+        let distinct = if has_dictionary { sums.dictionary.len() as u64 } else { sums.values };
+        let leaf = &self.file.schema.leaves[self.leaf];
+        let overhead = Overhead { kept: self.kept, index: self.leaf, leaf, kind: &self.kind };
+        let bounds = if sums.values == 0 { 0.0 } else { self.rates.bounds };
+        let page_bytes = PAGE_BYTES.max(WRITE_BATCH * sums.value_bytes as f64 / sums.values.max(1) as f64);
+        for (encoding, total) in &mut self.totals {
+            let is_dictionary = *encoding == Encoding::RLE_DICTIONARY;
+            let mut measure = sums.by_encoding.get(encoding).copied().unwrap_or_default();
+            let pages = (self.file.rows_in(id.group) as f64 / PAGE_ROWS as f64).max(measure.raw / page_bytes).ceil();
+            if is_dictionary {
+                measure.add(dictionary);
+            }
+            let around = pages * overhead.of_page(bounds) + overhead.of_chunk(bounds, is_dictionary, distinct);
+            *total = [0, 1].map(|codec| total[codec] + (measure.stored[codec] + around) * stands_for);
+        }
+        Ok(())
+    }
+
+    async fn dictionary_page(&mut self, id: ChunkId, sums: &ChunkSums) -> Result<Measure> {
+        let page = sums.dictionary.page();
+        let rate = match self.rates.dictionary {
+            _ if page.is_empty() => return Ok(Measure::default()),
+            Some(rate) if !sums.is_sampled => rate,
+            _ => *self.rates.dictionary.insert(Measure::of(page).times(1.0 / page.len() as f64)),
+        };
+        // The categories that no row uses are written again too.
+        let is_categorical = self.kept.categoricals.contains(&self.leaf);
+        let stored = if is_categorical { Dictionary::header(&Chunk::alone(self.file, id)).await? } else { None };
+        Ok(rate.times(stored.map_or(0, |header| header.uncompressed as usize).max(page.len()) as f64))
+    }
+}
