@@ -136,6 +136,7 @@ def features() -> Iterator[Feature]:
     for name, precision in {"int32": 9, "int64": 18, "fixed": 38, "precision_50": 50}.items():
         text, decimal = ("1234567891" * 5)[: precision - 2] + ".01", pa.decimal256(precision, 2)
         yield one(f"decimal.{name}", [text, "-" + text], decimal, store_decimal_as_integer=precision <= 18)
+    yield one("fixed_ending_in_zero", [b"a\x00"], pa.binary(2))
     yield one("float16", [1.5, -0.25], pa.float16())
     yield one("uuid", pa.array([b"\xfe" + bytes(range(1, 16))], pa.uuid()))
     yield one("json", pa.array(['[1,{"a":2}]'], pa.json_()))
@@ -170,7 +171,7 @@ def features() -> Iterator[Feature]:
     for name, item in {"list": [1, 2], "struct": {"a": 1}}.items():
         yield one(f"nested.map_of_{name}", pa.array([[("k", item)]], pa.map_(pa.string(), pa.array([item]).type)))
     for name, names in {"duplicate": ["x", "x"], "differ_by_case": ["id", "ID"], "space": ["a b", "c"],
-                        "comma": ["a,b", "c"], "dot": ["a.b", "c"]}.items():  # fmt: skip
+                        "comma": ["a,b", "c"], "dot": ["a.b", "c"], "empty": ["", "c"]}.items():  # fmt: skip
         yield f"names.{name}", pa.table([[1], [2]], names=names), {}
     yield "names.dot_beside_struct", pa.table({"a.b": [1], "a": [{"b": 2}]}), {}
     categorical = base64.b64encode(pa.schema({"x": pa.dictionary(pa.int32(), pa.string())}).serialize()).decode()

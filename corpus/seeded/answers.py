@@ -52,7 +52,7 @@ def check_scripts(engine: Engine, path: Path, table: pa.Table, real: dict[str, t
     plans = [plan for plan in (("pyarrow", "Estimated size"), ("pyarrow, smallest", "Smallest estimated size")) if plan[0] in code]
     expect(bool(plans), not any("No script is offered" in text for text in view.all("Text")), "a script or a reason")
     for title, fact in plans:
-        script, target = path.with_suffix(".py"), path.with_suffix(".smaller")
+        script, target = path.with_name("rewrite.py"), path.with_suffix(".smaller")
         script.write_text(code[title])
         target.unlink(missing_ok=True)
         done = subprocess.run([sys.executable, script, path, target], capture_output=True, check=False)
@@ -60,7 +60,7 @@ def check_scripts(engine: Engine, path: Path, table: pa.Table, real: dict[str, t
         estimate, size = int(facts[fact].split()[0].replace(",", "")), target.stat().st_size
         expect(abs(size - estimate) <= max(estimate / 10, 4096), True, f"{title}: {size} bytes, estimated as {estimate}")
         broken = view.table("Readers that it would break") if title != "pyarrow" else []
-        if not any(row["Reader"].startswith("DuckDB") for row in broken):
+        if real["duckdb"][0] != "refuses" and not any(row["Reader"].startswith("DuckDB") for row in broken):
             check_equal(engine, path, target)
         if title == "pyarrow":
             for name, (verdict, detail) in real_verdicts(target, table).items():
@@ -101,7 +101,8 @@ def check_figures(engine: Engine, path: Path) -> None:
     check_chunks(json.loads(engine.run("report", path).stdout), duckdb_chunks(path) or [])
     [view] = engine.ask(path, "Columns")
     with duckdb.connect(config={"autoinstall_known_extensions": False, "threads": 1}) as db:
-        flat: list[Row] = [row for row in view.table("Columns") if "." not in row["Column"]]
+        # DuckDB drops the nanoseconds of INT96.
+        flat: list[Row] = [row for row in view.table("Columns") if "." not in row["Column"] and row["Type"] != "INT96"]
         for row in flat:
             name = row["Column"]
             query = f'select count(distinct "{name}"), count("{name}"), count(*) from read_parquet(?)'

@@ -68,7 +68,7 @@ def rewritten_files() -> dict[str, Case]:
     })  # fmt: skip
     shared = pa.table([ids, column(str), column(float), column(lambda n: {"b": n})], ["x", "x", "a.b", "a"])
     hinted = pa.table({
-        "kind": column("kind {}".format).dictionary_encode(), "wait": ids.cast("duration[s]"),
+        "kind": column("kind {}".format).dictionary_encode(), "wait": ids.cast("duration[ms]"),
         "half": column(lambda n: n / 4).cast("float16"), "at": ids.cast("timestamp[s]"),
     })  # fmt: skip
     int96 = {"use_deprecated_int96_timestamps": True, "store_schema": False}

@@ -72,16 +72,14 @@ fn a_minimum_above_the_maximum_is_named() {
 }
 
 #[test]
-fn exactness_is_blank_where_the_file_does_not_record_it() {
+fn exactness_is_left_out_where_the_file_does_not_record_it() {
     let unflagged =
         with_orders(with_bounds(numbers(leaf("n", REQUIRED, INT32), &[1]), BOUNDS, &ints(&[1]), &ints(&[1])));
     let flagged = unflagged.clone().with_chunk(0, &[3, 12, 7], Bool(false)).with_chunk(0, &[3, 12, 8], Bool(true));
-    let flags = |file: File| {
-        rows(&ask(&file.bytes(), Query::Column(0)), "Row groups of the column", &["Min exact", "Max exact"])
-    };
+    let [unflagged, flagged] = [unflagged, flagged].map(|file| ask(&file.bytes(), Query::Column(0)));
 
-    assert_eq!(flags(unflagged), [" | "]);
-    assert_eq!(flags(flagged), ["true | false"]);
+    assert!(unflagged.find_table("Row groups of the column").unwrap().column("Min exact").is_none());
+    assert_eq!(rows(&flagged, "Row groups of the column", &["Min exact", "Max exact"]), ["true | false"]);
 }
 
 #[test]

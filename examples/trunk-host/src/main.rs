@@ -48,7 +48,8 @@ fn Workbench() -> impl IntoView {
 #[component]
 fn StoredFile() -> impl IntoView {
     let url = location().search().ok().and_then(|query| Some(query.strip_prefix("?file=")?.to_owned()));
-    let signed_in = |url| UrlSource::new(url).with_header("X-Team", "catalog").with_header("Authorization", "Bearer example");
+    let signed_in =
+        |url| UrlSource::new(url).with_header("X-Team", "catalog").with_header("Authorization", "Bearer example");
     let file = url.map(|url| FileSource::from(signed_in(url)));
     view! { <section aria-label="Stored file"><ParquetInspector file theme=Theme::Light /></section> }
 }

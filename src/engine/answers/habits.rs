@@ -35,18 +35,18 @@ impl ParquetFile {
         let has_empty_dictionary =
             !is_categorical && self.chunks_of(profile.leaf).any(|id| self.has_bare_empty_dictionary(id));
         let is_pandas_date = leaf.kind.annotation == Annotation::Date && self.is_from_pandas(profile.leaf);
-        let with_nulls = |name| match profile.nulls {
-            Some(0) => None,
-            Some(_) => Some(sure(name)),
-            None => Some(possible(name)),
-        };
+        let is_fixed_bytes = leaf.kind.physical == Physical::FIXED_LEN_BYTE_ARRAY
+            && !matches!(leaf.kind.annotation, Annotation::Decimal { .. });
+        let surely_with_nulls = |name| if profile.nulls > Some(0) { sure(name) } else { possible(name) };
         let features = [
-            with_nulls("writer.padded_int96").filter(|_| is_padded),
-            with_nulls("writer.pandas_categories_v2")
-                .filter(|_| is_categorical && has_v2_pages && self.is_from_pandas(profile.leaf)),
+            (is_padded && profile.nulls != Some(0)).then(|| surely_with_nulls("writer.padded_int96")),
+            (is_categorical && has_v2_pages && self.is_from_pandas(profile.leaf))
+                .then(|| surely_with_nulls("writer.pandas_categories_v2")),
             (is_flat_text && is_mixed).then(|| sure("writer.mixed_text")),
             self.schema.nodes[leaf.node].lacks_scale.then(|| sure("writer.decimal_without_scale")),
             has_empty_dictionary.then(|| sure("writer.empty_dictionary")),
+            is_fixed_bytes.then(|| possible("fixed_ending_in_zero")),
+            self.schema.nodes[leaf.node].name.is_empty().then(|| sure("names.empty")),
             is_pandas_date.then(|| sure("writer.pandas_date")),
         ];
         Ok(features

@@ -42,7 +42,7 @@ impl ParquetFile {
             let (header, walker, ahead) = match self.maps.find(self, id, rows) {
                 Ok(pages) => return Step::Ready(pages),
                 Err(Missing::Bytes(range)) => return Step::Need(range),
-                Err(Missing::RowCount { header, walker, ahead }) => (header, walker, ahead),
+                Err(Missing::RowCount { header, walker, ahead }) => (*header, walker, ahead),
             };
             let chunk = Chunk::alone(self, id);
             let levels = chunk.reads_for(&header, 0.0);

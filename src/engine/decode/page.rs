@@ -30,7 +30,7 @@ pub struct DataPage {
 
 enum Decoder {
     Plain(Plain),
-    Indices(Indices),
+    Indices(Box<Indices>),
     DeltaStrings(DeltaStrings),
     Library(Box<Library>),
 }
@@ -246,7 +246,7 @@ impl DataPage {
         let (kind, body) = (&chunk.leaf().kind, &mut self.body);
         Ok(match self.header.encoding {
             Encoding::PLAIN if kind.physical != Physical::BOOLEAN => Decoder::Plain(Plain::new(body, kind.width())),
-            encoding if is_dictionary(encoding) => Decoder::Indices(Indices::new(body, chunk).await?),
+            encoding if is_dictionary(encoding) => Decoder::Indices(Box::new(Indices::new(body, chunk).await?)),
             encoding @ (Encoding::DELTA_LENGTH_BYTE_ARRAY | Encoding::DELTA_BYTE_ARRAY) if kind.is_bytes() => {
                 Decoder::DeltaStrings(DeltaStrings::new(body, chunk, encoding, self.header.values as usize).await?)
             }

@@ -60,7 +60,7 @@ pub enum Missing {
     Bytes(Range<u64>),
     /// Headers of repeated columns give no row count that all writers got right, so the levels are counted.
     RowCount {
-        header: Header,
+        header: Box<Header>,
         /// The walk, as it stands before that page.
         walker: Walker,
         /// About how many more bytes the walk will cover.
@@ -253,7 +253,7 @@ impl PageMap {
                     let rows = match () {
                         () if !is_repeated || !header.is_data() => header.values.into(),
                         () if is_whole_chunk => total,
-                        () => return Some(Missing::RowCount { header, walker: walker.clone(), ahead }),
+                        () => return Some(Missing::RowCount { header: header.into(), walker: walker.clone(), ahead }),
                     };
                     self.pass(file, &header, RowCount { rows, continues: false });
                 }

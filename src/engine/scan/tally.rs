@@ -161,7 +161,7 @@ impl<'a> Scanner<'a> {
         progress(header.offset).await;
         if input.held_range(&header.body).is_none() {
             let end = self.walker.rest.end.max(header.body.end).min(header.offset + MAX_READ_THROUGH);
-            input.prefetch([header.offset..end]).await?;
+            input.prefetch(std::iter::once(header.offset..end)).await?;
         }
         match header.kind {
             PageKind::Other => chunk.open(header, 1.0).await?.check_rest(chunk).await?,
