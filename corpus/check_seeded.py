@@ -33,7 +33,7 @@ def check_seed(engine: Engine, seed: int | str) -> list[str]:
         # The fixed cases have names and types that DuckDB changes, and findings that pyarrow cannot mend.
         if isinstance(seed, int):
             checks["fixes"] = partial(fixes.check_fixes, engine, path)
-            checks["figures"] = partial(answers.check_figures, engine, path)
+            checks["figures"] = partial(answers.check_figures, engine, path, real["duckdb"][0] == "refuses")
         failures = (failure((f"{name} of seed {seed}, {description}", check)) for name, check in checks.items())
         return [text for text in failures if text]
 

@@ -34,6 +34,10 @@ def by_fastparquet(table: pa.Table, path: Path, **options: Any) -> None:
     fastparquet.write(str(path), table.to_pandas(), **options)
 
 
+def as_duration(table: pa.Table, path: Path) -> None:
+    by_fastparquet(pa.table({"x": table["x"].cast("int64").cast("duration[us]")}), path)
+
+
 def by_duckdb_v2(table: pa.Table, path: Path) -> None:
     import duckdb
 
@@ -149,6 +153,8 @@ def features() -> Iterator[Feature]:
     yield one("writer.pandas_categories_v2", pa.array(["a", None, "b"]).dictionary_encode(), by=by_pandas)
     yield one("writer.mixed_text", list(map(str, range(300))), dictionary_pagesize_limit=100, write_batch_size=50)
     yield one("writer.several_v2_pages", physical["int64"], data_page_version="2.0", max_rows_per_page=100, write_batch_size=50)
+    yield one("writer.full_lists_v2", [[1, 2], [3]], data_page_version="2.0")
+    yield one("writer.time_beyond_a_day", [10**11], pa.time64("us"), by=as_duration)
     yield one("writer.pandas_date", ["2023-11-14"], pa.date32(), by=by_pandas)
     yield one("decimal.short", ["1.5"], pa.decimal128(9, 2))
     yield one("writer.empty_dictionary", pa.nulls(2, pa.int64()))

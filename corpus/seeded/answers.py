@@ -97,8 +97,10 @@ def categories(path: Path) -> list[tuple[bool, list[object]]]:
     return [(column.type.ordered, column.chunk(0).dictionary.to_pylist()) for column in columns]
 
 
-def check_figures(engine: Engine, path: Path) -> None:
+def check_figures(engine: Engine, path: Path, is_refused_by_duckdb: bool) -> None:
     check_chunks(json.loads(engine.run("report", path).stdout), duckdb_chunks(path) or [])
+    if is_refused_by_duckdb:
+        return
     [view] = engine.ask(path, "Columns")
     with duckdb.connect(config={"autoinstall_known_extensions": False, "threads": 1}) as db:
         # DuckDB drops the nanoseconds of INT96.

@@ -1,6 +1,6 @@
 use arrow_array::NullArray;
 use futures::executor::block_on;
-use parquet::basic::{Compression, Encoding};
+use parquet::basic::{Compression, Encoding, ZstdLevel};
 use parquet_inspector::engine::Collector;
 use parquet_inspector::model::{Query, View};
 
@@ -20,7 +20,7 @@ fn the_estimate_is_near_a_real_rewrite_of_data_that_changes() {
 
     let choice = rows(&view, "Estimated sizes", &["Encoding", "Codec", "Estimate"]).remove(0);
     let [encoding, codec, estimate] = choice.split(" | ").collect::<Vec<_>>()[..] else { panic!("{choice}") };
-    let codec = if codec == "ZSTD" { Compression::ZSTD(Default::default()) } else { Compression::SNAPPY };
+    let codec = if codec == "ZSTD" { Compression::ZSTD(ZstdLevel::try_new(3).unwrap()) } else { Compression::SNAPPY };
     let options = in_groups_of(1500).set_dictionary_enabled(false).set_encoding(encoding.parse().unwrap());
     let rewritten = ask(&write([("n", values)], options.set_compression(codec)), Query::Columns);
     let real: f64 = rows(&rewritten, "Columns", &["Compressed"])[0].parse().unwrap();

@@ -43,6 +43,8 @@ pub fn in_words(feature: &str) -> String {
         ["writer", "pandas_categories_v2"] => "a categorical column in v2 pages, from pandas".to_owned(),
         ["writer", "pandas_date"] => "DATE, from pandas".to_owned(),
         ["writer", "several_v2_pages"] => "whole numbers with nulls, in several v2 pages of a chunk".to_owned(),
+        ["writer", "full_lists_v2"] => "a v2 page of lists without nulls".to_owned(),
+        ["writer", "time_beyond_a_day"] => "a duration of over a day, stored as TIME".to_owned(),
         ["writer", "mixed_text"] => "text in both dictionary and PLAIN pages".to_owned(),
         ["writer", "decimal_without_scale"] => "DECIMAL without a scale".to_owned(),
         ["writer", "empty_dictionary"] => "an empty, uncompressed dictionary page".to_owned(),

@@ -3,7 +3,7 @@
 use arrow_schema::DataType;
 use parquet::basic::{CompressionCodec, Encoding, Type as Physical};
 
-use super::features::{Used, possible, sure};
+use super::features::{Certainty, Used, possible, sure};
 use crate::engine::Result;
 use crate::engine::decode::{DataPage, Values, outline};
 use crate::engine::file::{ChunkId, ParquetFile};
@@ -47,6 +47,8 @@ impl ParquetFile {
             has_empty_dictionary.then(|| sure("writer.empty_dictionary")),
             is_fixed_bytes.then(|| possible("fixed_ending_in_zero")),
             self.schema.nodes[leaf.node].name.is_empty().then(|| sure("names.empty")),
+            (leaf.max_repetition > 0 && has_v2_pages).then(|| possible("writer.full_lists_v2")),
+            self.long_time(profile.leaf),
             is_pandas_date.then(|| sure("writer.pandas_date")),
         ];
         Ok(features
@@ -55,6 +57,18 @@ impl ParquetFile {
             .chain(self.mask_features(profile, has_v2_pages))
             .chain(self.wide_deltas(profile).await?)
             .collect())
+    }
+
+    /// fastparquet stores durations as times of day.
+    fn long_time(&self, leaf: usize) -> Option<(String, Certainty)> {
+        const FEATURE: &str = "writer.time_beyond_a_day";
+        const MICROS_IN_DAY: i128 = 86_400_000_000;
+        let is_time = matches!(self.schema.leaves[leaf].kind.annotation, Annotation::Time { .. });
+        match self.integer_range(leaf) {
+            _ if !is_time || !self.is_written_by("fastparquet") => None,
+            Some([min, max]) => (min < 0 || max > MICROS_IN_DAY).then(|| sure(FEATURE)),
+            None => Some(possible(FEATURE)),
+        }
     }
 
     /// pyarrow gives a chunk of nulls a dictionary page of no bytes.

@@ -8,13 +8,14 @@ use crate::engine::ParquetFile;
 
 const PYTHON: &str = include_str!("rewrite.py");
 
-const RUST: &str = r#"use parquet::basic::{Compression, Encoding, Type};
+const RUST: &str = r#"use parquet::basic::{Compression, Encoding, Type, ZstdLevel};
 use parquet::file::properties::WriterPropertiesBuilder;
 use parquet::schema::types::SchemaDescriptor;
 
 /// Adds the encodings and codecs to the settings that you write with now.
 /// For an `ArrowWriter`, get `schema` from `ArrowSchemaConverter::new().convert(&arrow_schema)`.
 fn with_plan(mut builder: WriterPropertiesBuilder, schema: &SchemaDescriptor) -> WriterPropertiesBuilder {
+    let level = ZstdLevel::try_new(3).expect("it is a level");
     let plan = [
 @PLAN@    ];
     for (column, (tried_as, encoding, codec)) in schema.columns().iter().zip(plan) {
@@ -71,7 +72,7 @@ pub fn python(file: &ParquetFile, kept: &Kept, choices: &[Choice]) -> String {
 pub fn rust(file: &ParquetFile, choices: &[Choice]) -> String {
     let plan = lines(file, choices, |leaf, Choice { encoding, codec, .. }| {
         let physical = file.schema.leaves[leaf].kind.physical;
-        let level = if *codec == CompressionCodec::ZSTD { "(Default::default())" } else { "" };
+        let level = if *codec == CompressionCodec::ZSTD { "(level)" } else { "" };
         format!("        (Type::{physical}, Encoding::{encoding}, Compression::{codec}{level}), //")
     });
     RUST.replace("@PLAN@", &plan)

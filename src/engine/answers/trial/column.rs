@@ -23,8 +23,8 @@ use crate::engine::spell::integer;
 /// pyarrow and arrow-rs end a page at this many rows, or at this many bytes.
 const PAGE_ROWS: u64 = 20_000;
 const PAGE_BYTES: f64 = 1024.0 * 1024.0;
-/// pyarrow looks at a page's size only after this many values.
-const WRITE_BATCH: f64 = 1024.0;
+/// The script has pyarrow look at a page's size after this many values.
+const WRITE_BATCH: f64 = 64.0;
 /// Above this, pyarrow and arrow-rs abandon a dictionary by default.
 const DICTIONARY_LIMIT: usize = 1 << 20;
 /// A batch whose rows are this many times larger or smaller than the last sample's is sampled too.
@@ -176,8 +176,9 @@ impl<'a> Estimator<'a> {
         for start in rows.clone().step_by(PLANNED_ROWS as usize) {
             let mut reader =
                 ColumnReader::open(self.file, self.leaf, start..rows.end.min(start + PLANNED_ROWS)).await?;
-            // Encoding takes several copies of a batch.
-            while let Some((batch, count)) = reader.next_of(PAGE_ROWS, self.file.budget.batch() / 2).await? {
+            // A batch stands for a page, and encoding takes several copies of it.
+            let room = (self.file.budget.batch() / 2).min(PAGE_BYTES as u64);
+            while let Some((batch, count)) = reader.next_of(PAGE_ROWS, room).await? {
                 self.add_batch(batch, count, &mut sums)?;
                 done += count;
                 progress(done as f64 / self.file.rows_in(id.group) as f64).await;

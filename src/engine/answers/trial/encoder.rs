@@ -19,6 +19,9 @@ use crate::engine::{Result, guard};
 
 pub const CODECS: [CompressionCodec; 2] = [CompressionCodec::SNAPPY, CompressionCodec::ZSTD];
 
+/// Zstandard's own default. At level 1, what two encoders make of the same numbers can differ by half.
+pub const ZSTD_LEVEL: i32 = 3;
+
 /// The bytes of some pages, without their headers.
 #[derive(Clone, Copy, Default)]
 pub struct Measure {
@@ -33,7 +36,7 @@ impl Measure {
     pub fn of(page: &[u8]) -> Self {
         let snappy =
             SNAPPY.with_borrow_mut(|encoder| encoder.compress_vec(page)).map_or(page.len(), |packed| packed.len());
-        let zstd = compress_slice_to_vec(page, CompressionLevel::Level(1)).len();
+        let zstd = compress_slice_to_vec(page, CompressionLevel::Level(ZSTD_LEVEL)).len();
         Self { raw: page.len() as f64, stored: [snappy as f64, zstd as f64] }
     }
 

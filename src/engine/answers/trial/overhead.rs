@@ -11,9 +11,9 @@ const DICTIONARY_HEADER: f64 = 16.0;
 const PAGE_HEADER: f64 = 20.0;
 const CHECKSUM: f64 = 6.0;
 /// A page's place in the offset index, and its flags and counts in the column index.
-const INDEX_ENTRY: f64 = 19.0;
-/// The two indexes of a chunk without their entries, and the footer's pointers to them.
-const INDEXES: f64 = 34.0;
+const INDEX_ENTRY: [f64; 2] = [9.0, 10.0];
+/// Each of those indexes without its entries, and the footer's pointer to it.
+const INDEXES: [f64; 2] = [11.0, 23.0];
 /// A chunk's metadata, apart from its path, its statistics and its counts of levels.
 const CHUNK: f64 = 47.0;
 /// The dictionary's offset, and its lines among the encodings and their counts.
@@ -65,6 +65,11 @@ impl Overhead<'_> {
         if has_statistics { STATISTICS + copies * bounds } else { 0.0 }
     }
 
+    /// A column without statistics gets no column index.
+    fn indexed(&self, in_offset_index: f64, in_column_index: f64) -> f64 {
+        in_offset_index + if self.statistics(0.0) > 0.0 { in_column_index } else { 0.0 }
+    }
+
     fn level_counts(&self) -> f64 {
         let kinds = [self.leaf.max_definition, self.leaf.max_repetition].into_iter().filter(|max| *max > 0);
         kinds.map(|max| f64::from(max + 1) * LEVEL_COUNT).sum()
@@ -73,7 +78,7 @@ impl Overhead<'_> {
     pub fn of_page(&self, bounds: f64) -> f64 {
         let checksum = if self.kept.has_checksums { CHECKSUM } else { 0.0 };
         let described = match self.kept.has_page_index {
-            true => INDEX_ENTRY + bounds.min(self.statistics(bounds)) + self.level_counts(),
+            true => self.indexed(INDEX_ENTRY[0], INDEX_ENTRY[1] + bounds + self.level_counts()),
             false => self.statistics(bounds),
         };
         PAGE_HEADER + checksum + described
@@ -81,7 +86,7 @@ impl Overhead<'_> {
 
     /// `distinct` is how many different values the chunk has.
     pub fn of_chunk(&self, bounds: f64, has_dictionary: bool, distinct: u64) -> f64 {
-        let indexes = if self.kept.has_page_index { INDEXES } else { 0.0 };
+        let indexes = if self.kept.has_page_index { self.indexed(INDEXES[0], INDEXES[1]) } else { 0.0 };
         let dictionary = if has_dictionary { CHUNK_DICTIONARY + DICTIONARY_HEADER } else { 0.0 };
         // pyarrow folds a filter down to what its values need.
         let needed = ((distinct as f64 * BLOOM_BITS_PER_VALUE / 8.0) as u64).next_power_of_two().max(32);

@@ -1,5 +1,6 @@
 //! The size trial's result: a plan that breaks no reader, and then the smallest.
 
+use super::encoder::ZSTD_LEVEL;
 use super::plan::{Choice, Planner};
 use super::{code, overhead};
 use crate::engine::ParquetFile;
@@ -86,7 +87,7 @@ fn coverage(planner: &Planner) -> String {
         false => format!("All rows were decoded, to {}", bytes(weighed)),
     };
     format!(
-        "{read}, and {} of that was encoded again, with Zstandard at level 1. An estimate includes the column's part of the footer and its indexes.",
+        "{read}, and {} of that was encoded again, with Zstandard at level {ZSTD_LEVEL}. An estimate includes the column's part of the footer and its indexes.",
         if encoded == weighed {
             "all".to_owned()
         } else {
