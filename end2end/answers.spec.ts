@@ -68,7 +68,7 @@ test('the size trial loads its encoder on first use, and gives settings', async 
   await app.click('Run size trial')
 
   await expect(panel).toContainText(/Estimate: about [\d.]+ KiB/)
-  await expect(panel.getByRole('group', { name: 'pyarrow' })).toContainText('"tracking_url"')
+  await expect(panel.getByRole('group', { name: 'pyarrow', exact: true })).toContainText('"tracking_url"')
   await expect.poll(() => page.workers().length).toBe(1)
 })
 

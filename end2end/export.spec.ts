@@ -72,7 +72,7 @@ test('a damaged column gives an error, a finding, and an export without it', asy
 
   await expect(panel.getByRole('alert')).toContainText('checksum')
   expect(await app.download('Export without “bad”')).toBe('good\r\n1\r\n2\r\n')
-  await expect(panel).toContainText('1 of 2 columns. Left out as unreadable: “bad”')
+  await expect(panel).toContainText('1 of 2 columns. Left out: “bad”')
 })
 
 test('CSV for Excel is marked as UTF-8, and text that became bytes is named', async ({ app }) => {
@@ -89,6 +89,6 @@ test('an encrypted column is shown as locked, and exports go without it', async 
 
   await expect(app.row('Preview', 0)).toHaveText(['0', '1', 'Locked'])
   await expect(app.alert).toHaveCount(0)
-  await expect(await app.tab('Export')).toContainText('1 of 2 columns. Left out as unreadable: “x”')
+  await expect(await app.tab('Export')).toContainText('1 of 2 columns. Left out: “x”')
   expect(await app.download('Export rows')).toBe('id\r\n1\r\n')
 })

@@ -34,7 +34,7 @@ test('exports hold what the preview shows, with formulas guarded', async ({ app 
   ])
   const csv = 'big,text,<b>html</b>\r\n9007199254740993,=1+1,<img src=x onerror=alert(1)>\r\n-5,,"a,""b""\nc"\r\n'
   expect(await app.download('Download CSV')).toBe(csv.replace('=1+1', "'=1+1"))
-  await expect(app.preview).toContainText('1 field that a spreadsheet would run as a formula got a leading apostrophe')
+  await expect(app.preview).toContainText('1 field that a spreadsheet would run as a formula got an apostrophe')
   expect(await app.download('Download unguarded CSV')).toBe(csv)
   await app.click('Copy')
   await expect.poll(() => app.clipboard()).toContain("9007199254740993\t'=1+1\t")

@@ -56,7 +56,7 @@ fn failed(error: InspectError) -> View {
 async fn answer(file: &ParquetFile, question: &str) -> Result<View, String> {
     let task = Collector::default();
     if question == "Findings" {
-        return Ok(file.findings(&task).await.map_or_else(failed, |findings| Finding::table(&findings).into()));
+        return Ok(file.findings_so_far(&task).await.map_or_else(failed, |findings| Finding::table(&findings).into()));
     }
     let query = serde_json::from_value(serde_json::from_str(question).unwrap_or_else(|_| json!(question)));
     let answered = match query.map_err(|error| format!("{question}: {error}"))? {

@@ -168,14 +168,25 @@ fn is_formula(text: &str) -> bool {
     text.starts_with(['\t', '\r', '\n']) || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
 }
 
-/// Where the decimal mark is a comma, a spreadsheet starts a cell after each semicolon, even inside our quotes.
+/// Where the decimal mark is a comma, a spreadsheet takes no notice of our quotes. Each semicolon then starts a cell,
+/// and so does each line break.
 fn guard_for_csv(text: &str) -> Option<String> {
-    let needs_guard = |(index, cell): (usize, &str)| {
-        is_formula(if index == 0 { cell } else { cell.trim_start_matches(['"', '\r', '\n']) })
-    };
-    let cells = || text.split(';').enumerate();
-    let guarded = |cell: (usize, &str)| format!("{}{}", if needs_guard(cell) { "'" } else { "" }, cell.1);
-    cells().any(needs_guard).then(|| cells().map(guarded).collect::<Vec<_>>().join(";"))
+    const BREAKS: [char; 3] = [';', '\n', '\r'];
+    if !text.bytes().any(|byte| BREAKS.contains(&byte.into())) {
+        return is_formula(text).then(|| format!("'{text}"));
+    }
+    let mut guarded = String::with_capacity(text.len());
+    for cell in text.split_inclusive(BREAKS) {
+        let content = cell.trim_matches(['"', '\n', '\r']).trim_start();
+        let needs_guard = match guarded.chars().next_back() {
+            None => is_formula(text),
+            Some(';') => is_formula(content),
+            // An item of a list in prose calls nothing.
+            Some(_) => is_formula(content) && (!content.starts_with("- ") || content.contains(['(', '|'])),
+        };
+        guarded.extend([if needs_guard { "'" } else { "" }, cell]);
+    }
+    (guarded.len() > text.len()).then_some(guarded)
 }
 
 impl Table {
@@ -238,9 +249,10 @@ mod tests {
     }
 
     #[test]
-    fn a_formula_after_a_semicolon_is_guarded() {
+    fn a_formula_after_a_semicolon_or_a_line_break_is_guarded() {
         assert_eq!(guard_for_csv("a;=1+1; @b;\"=2").as_deref(), Some("a;'=1+1;' @b;'\"=2"));
-        assert_eq!(guard_for_csv("int a;\nint b; c-d"), None);
+        assert_eq!(guard_for_csv("int a;\nint b; c-d\n- item"), None);
+        assert_eq!(guard_for_csv("x\r\n=1+1;").as_deref(), Some("x\r\n'=1+1;"));
     }
 
     #[test]

@@ -76,9 +76,14 @@ async fn save(job: Job, request: Request, name: String, format: ExportFormat) ->
 }
 
 /// The fields of the form, and what they hold.
-fn form_fields(inspector: Inspector, summary: Arc<Summary>) -> (AnyView, Memo<Settings>) {
+fn form_fields(inspector: Inspector, summary: Arc<Summary>, job: Job) -> (AnyView, Memo<Settings>) {
     let [extent, columns, format] = [(); 3].map(|()| RwSignal::new(0));
-    Effect::new(move |_| columns.set(usize::from(inspector.has_picked.get())));
+    // Picking columns to look at must not end an export of all columns.
+    Effect::new(move |_| {
+        if inspector.has_picked.get() && !untrack(|| job.is_running()) {
+            columns.set(1);
+        }
+    });
     let field = |label, value| count_field(label, Signal::stored(value), Ok, Callback::new(|_| ()));
     let (group_field, group) = field("Row group to export", 0);
     let (first_field, first) = field("From row", 0);
@@ -105,8 +110,9 @@ fn form_fields(inspector: Inspector, summary: Arc<Summary>) -> (AnyView, Memo<Se
 }
 
 fn rows(scope: Scope, inspector: Inspector, summary: Arc<Summary>) -> AnyView {
-    let (fields, settings) = form_fields(inspector, summary.clone());
-    let (job, total, summary) = (Job::new(scope.remote), summary.rows, StoredValue::new(summary));
+    let job = Job::new(scope.remote);
+    let (fields, settings) = form_fields(inspector, summary.clone(), job);
+    let (total, summary) = (summary.rows, StoredValue::new(summary));
     // The columns that failed, and that the user chose to go without.
     let left_out = RwSignal::new(Vec::<FieldId>::new());
     let exported =
@@ -186,10 +192,7 @@ fn about_columns(summary: &Summary, exported: &[FieldId], failed: &[FieldId]) ->
     let count = format!("{} of {all}.", units::count(exported.len() as u64));
     match missing.is_empty() {
         true => count,
-        false => format!(
-            "{count} Left out as unreadable: {}.",
-            listed(missing.iter().map(|id| summary.fields[id.0].name.as_str()))
-        ),
+        false => format!("{count} Left out: {}.", listed(missing.iter().map(|id| summary.fields[id.0].name.as_str()))),
     }
 }
 

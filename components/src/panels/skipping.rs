@@ -122,15 +122,16 @@ fn form(scope: Scope, inspector: Inspector, columns: Testable) -> AnyView {
         };
         // The search goes on after the match on show, or from wherever the user has moved the preview since.
         let from = last_match.get_value().map_or(0, |found| shown + u64::from(found == shown));
-        conditions.iter().for_each(|condition| inspector.include(condition.leaf));
+        let tested: Vec<_> = conditions.iter().map(|condition| condition.leaf).collect();
         let request = Request::FindRow(conditions, from);
         finding.start_repeatable(move || {
-            let request = request.clone();
+            let (request, tested) = (request.clone(), tested.clone());
             async move {
                 let reply = finding.reply(request, Vec::new()).await?;
                 if let Ok(Reply::Rows(rows)) = &reply {
                     last_match.set_value(rows.clone().next());
                     if let Some(row) = rows.clone().next() {
+                        tested.into_iter().for_each(|leaf| inspector.include(leaf));
                         inspector.show(Place::Rows(row));
                     }
                 }

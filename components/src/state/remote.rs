@@ -53,7 +53,10 @@ impl Remote {
             bytes_read: RwSignal::new(0),
             running: RwSignal::default(),
         };
-        on_cleanup(move || remote.shut_down());
+        on_cleanup(move || {
+            remote.abort_all();
+            remote.shut_down();
+        });
         remote
     }
 

@@ -101,11 +101,14 @@ impl Grid {
         });
         let rows =
             Memo::new(move |_| Rows { count: self.order.with(|order| order.len()), view: size.get()[1] - header });
-        if let Some(column) = self.memory.wanted_column.try_update_value(Option::take).flatten() {
+        let wanted_column = self.memory.wanted_column.try_update_value(Option::take).flatten();
+        if let Some(column) = wanted_column {
             self.memory.scroll_left.set_value(edges.with_untracked(|edges| edges[column]) - gutter);
         }
-        let (scroll, active) =
-            (RwSignal::new([self.memory.scroll_left.get_value(), 0]), RwSignal::new(Position { row: 0, column: 0 }));
+        let (scroll, active) = (
+            RwSignal::new([self.memory.scroll_left.get_value(), 0]),
+            RwSignal::new(Position { row: 0, column: wanted_column.unwrap_or(0) as _ }),
+        );
         let (drag, announcement, id) =
             (StoredValue::new(None), RwSignal::new(""), GRIDS.fetch_add(1, Ordering::Relaxed));
         let state = State {

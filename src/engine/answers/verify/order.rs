@@ -87,11 +87,13 @@ impl<'a> Key<'a> {
         column.kind.order().map(|_| Self { leaf, kind: &column.kind, claim, last: None })
     }
 
-    /// How the last row stands to one with this value. Writers put NaN at either end, so it breaks no order.
+    /// How the last row stands to one with this value. Writers put NaN at either end, and some put -0
+    /// before 0, so neither breaks an order.
     fn advance(&mut self, value: Option<&[u8]>) -> Ordering {
         let order = match (&self.last, value) {
             (None, _) => Ordering::Less,
             (Some(Some(last)), Some(value)) => match self.kind.compare(last, value) {
+                Some(Ordering::Equal) if self.kind.is_float() && last != value => Ordering::Less,
                 Some(order) if self.claim.descending => order.reverse(),
                 order => order.unwrap_or(Ordering::Less),
             },
