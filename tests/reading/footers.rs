@@ -244,8 +244,8 @@ fn a_field_of_another_type_than_the_format_gives_it_is_skipped() {
         [Bool(true), I64(3), Binary(b"text".to_vec()), List(vec![entry.clone()]), List(vec![I32(1), I32(2)]), entry];
     let chunk: &[i16] = &[4, 0, 1, 0];
     // The optional fields of the file, a row group, a chunk and its metadata, and which of those types each has.
-    type Path<'a, T> = &'a [T];
-    let places: [(Path<i16>, Path<(i16, usize)>); 4] = [
+    type Place<'a> = (&'a [i16], &'a [(i16, usize)]);
+    let places: [Place; 4] = [
         (&[], &[(5, 3), (6, 2), (7, 3)]),
         (&chunk[..2], &[(4, 3), (5, 1), (6, 1), (7, 1)]),
         (chunk, &[(1, 2), (4, 1), (5, 1), (6, 1), (7, 1)]),
