@@ -79,7 +79,7 @@ fn exactness_is_left_out_where_the_file_does_not_record_it() {
     let [unflagged, flagged] = [unflagged, flagged].map(|file| ask(&file.bytes(), Query::Column(0)));
 
     assert!(unflagged.find_table("Row groups of the column").unwrap().column("Min exact").is_none());
-    assert_eq!(rows(&flagged, "Row groups of the column", &["Min exact", "Max exact"]), ["true | false"]);
+    assert_eq!(rows(&flagged, "Row groups of the column", &["Min exact", "Max exact"]), ["yes | no"]);
 }
 
 #[test]
