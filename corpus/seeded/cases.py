@@ -96,7 +96,7 @@ def fragile_files() -> dict[str, Case]:
     random, ids = np.random.default_rng(0), pa.table({"id": range(ROWS)})
     late = pa.array([None] * 9000 + [random.bytes(900).hex() for _ in range(18_000)])
     ranks = pa.DictionaryArray.from_arrays(pa.array([2, 0] * ROWS, pa.int8()), ["S", "M", "L", "XL"], ordered=True)
-    rising = pa.array([Decimal(int(cents)).scaleb(-2) for cents in random.integers(0, 3, 50_000).cumsum()], pa.decimal128(18, 2))
+    rising = pa.array([Decimal(int(cents)).scaleb(-2) for cents in random.integers(0, 3, ROWS).cumsum()], pa.decimal128(18, 2))
     moment = pa.array([1_700_000_000_000_000], pa.timestamp("us", "UTC"))
     entries = {"made by": "a test", "geo": json.dumps({"version": "1.1.0", "primary_column": "p", "columns": {}})}
     spark = {"org.apache.spark.version": "3.5.1", "org.apache.spark.legacyINT96": ""}

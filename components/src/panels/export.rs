@@ -154,7 +154,9 @@ fn rows(scope: Scope, inspector: Inspector, summary: Arc<Summary>) -> AnyView {
             left_out.write().push(field);
             export(Formulas::Guard);
         };
-        Some(view! { <div>{button(format!("Export without {}", name(field)), "pqi-button", go_without)}</div> })
+        Some(
+            view! { <div>{button(format!("Export without {}", name(field)), "pqi-button pqi-primary", go_without)}</div> },
+        )
     };
     let outcome = move || match job.state.get() {
         JobState::Done(Reply::Written(written)) => Some(notices(written, move || export(Formulas::Keep))),

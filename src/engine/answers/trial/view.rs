@@ -42,7 +42,8 @@ pub fn tell(planner: &Planner, failures: Vec<InspectError>) -> View {
             percent(smallest_size, file.input().size)
         ));
         view.facts([("Smallest estimated size", counted(smallest_size, "byte"))]);
-        view.table(planner.broken_readers(&smallest)).table(sizes_table("Smallest sizes", file, &smallest));
+        view.text("It would break these readers:").table(planner.broken_readers(&smallest));
+        view.text("Its columns:").table(sizes_table("Smallest sizes", file, &smallest));
         add_code(planner, &smallest, refusal.is_none(), ", smallest", &mut view);
     }
     view.heading("Every trial").table(all_trials(planner));
