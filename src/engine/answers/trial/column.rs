@@ -23,8 +23,8 @@ use crate::engine::spell::integer;
 /// pyarrow and arrow-rs end a page at this many rows, or at this many bytes.
 const PAGE_ROWS: u64 = 20_000;
 const PAGE_BYTES: f64 = 1024.0 * 1024.0;
-/// The script has pyarrow look at a page's size after this many values.
-const WRITE_BATCH: f64 = 64.0;
+/// pyarrow looks at a page's size only after this many values.
+const WRITE_BATCH: f64 = 1024.0;
 /// Above this, pyarrow and arrow-rs abandon a dictionary by default.
 const DICTIONARY_LIMIT: usize = 1 << 20;
 /// A batch whose rows are this many times larger or smaller than the last sample's is sampled too.
@@ -176,9 +176,10 @@ impl<'a> Estimator<'a> {
         for start in rows.clone().step_by(PLANNED_ROWS as usize) {
             let mut reader =
                 ColumnReader::open(self.file, self.leaf, start..rows.end.min(start + PLANNED_ROWS)).await?;
-            // A batch stands for a page, and encoding takes several copies of it.
-            let room = (self.file.budget.batch() / 2).min(PAGE_BYTES as u64);
-            while let Some((batch, count)) = reader.next_of(PAGE_ROWS, room).await? {
+            // A batch stands for a page, since what compression finds depends on where pages end.
+            let batches_in_page = (PAGE_BYTES / WRITE_BATCH / reader.row_bytes(id.group).max(1) as f64).ceil();
+            let (page_rows, room) = (PAGE_ROWS.min((batches_in_page * WRITE_BATCH) as u64), self.file.budget.batch());
+            while let Some((batch, count)) = reader.next_of(page_rows, room).await? {
                 self.add_batch(batch, count, &mut sums)?;
                 done += count;
                 progress(done as f64 / self.file.rows_in(id.group) as f64).await;

@@ -32,7 +32,6 @@ def writer_options(source: pq.ParquetFile) -> dict[str, Any]:
         "column_encoding": {path: column[0] for path, column in plan.items() if column[0] != "RLE_DICTIONARY"},
         "compression": {path: column[1] for path, column in plan.items()},
         "compression_level": {path: 3 for path, column in plan.items() if column[1] == "ZSTD"},
-        "write_batch_size": 64,  # So that large values do not make huge pages.
         "write_statistics": [path for path, column in plan.items() if column[2]],
         "bloom_filter_options": {path: {"ndv": column[3], "fpp": 0.01} for path, column in plan.items() if column[3]},
         "sorting_columns": source.metadata.row_group(0).sorting_columns or None,
