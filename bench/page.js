@@ -108,7 +108,7 @@ async function timeFile(file) {
   await page.getByLabel('Value', { exact: true }).fill('1')
   await time('Skipping', '[aria-label=Skipping] :is([role=grid], [role=alert])', press('button', 'Explain skipping'))
   await press('tab', 'Export')()
-  await time('Report', 'body', press('button', 'Download report'))
+  await time('Report', 'body', press('button', 'Download report with values'))
   if (statSync(file).size <= WHOLE_FILE_BYTES) {
     await time('Export all rows as CSV', 'body', press('button', 'Export rows'))
     await press('tab', 'Verify')()
