@@ -93,8 +93,7 @@ impl ParquetFile {
 
     /// Whether a bound is missing because the writer leaves out those of over 4 KiB, as parquet-cpp and parquet-mr do.
     pub(crate) fn drops_long_bounds(&self, leaf: usize, bounds: &Bounds) -> bool {
-        let created_by = self.extras.created_by.as_deref().unwrap_or_default();
-        let is_such_writer = created_by.starts_with(b"parquet-cpp") || created_by.starts_with(b"parquet-mr");
+        let is_such_writer = self.is_written_by("parquet-cpp") || self.is_written_by("parquet-mr");
         let has_strings = self.schema.leaves[leaf].kind.order() == Some(super::order::Order::Bytes);
         is_such_writer && has_strings && bounds.nulls.is_some() && (bounds.min.is_none() || bounds.max.is_none())
     }
