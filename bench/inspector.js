@@ -8,7 +8,7 @@ export const load = () => init({ module_or_path: '/static/parquet-inspector/read
 export async function open(blob) {
   const file = await DirectFile.open(blob)
   /** @type {[number, number, [number, string, string][]]} */
-  const [rows, rowGroups, fields] = JSON.parse(file.outline())
+  const [rows, rowGroups, fields] = JSON.parse(file.describe())
   const ids = new Map(fields.map(([id, name]) => [name, id]))
   // A FLOAT is spelled with its shortest digits. The harness wants the same number as a double.
   const floats = new Set(fields.filter(([, , type]) => type === 'FLOAT').map(([, name]) => name))

@@ -4,7 +4,7 @@ export default function init(options: { module_or_path: string }): Promise<unkno
 
 export class DirectFile {
   static open(blob: Blob): Promise<DirectFile>
-  outline(): string
+  describe(): string
   rows(first: number, count: number, fields: (number | undefined)[]): Promise<string>
   free(): void
 }

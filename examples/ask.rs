@@ -16,9 +16,11 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use common::Failure;
-use parquet_inspector::engine::{Collector, ParquetFile, Session, Source};
+use parquet_inspector::engine::{Collector, ParquetFile, Respond, Session, Source};
 use parquet_inspector::model::dataset::Aside;
-use parquet_inspector::model::{Block, Cell, Finding, InspectError, Query, Reply, Request, RowWindow, Table, View};
+use parquet_inspector::model::{
+    Block, Cell, DEFAULT_BUDGET, Finding, InspectError, Query, RowWindow, Table, View, ask,
+};
 use serde_json::{Value, json};
 
 const USAGE: &str = "ask FILE QUESTION... [--json] | ask FILE --compare FILE [--json] | ask FOLDER [--json]";
@@ -66,12 +68,8 @@ async fn answer(file: &ParquetFile, question: &str) -> Result<View, String> {
     Ok(answered.unwrap_or_else(failed))
 }
 
-async fn shown(session: &Session, request: Request, sources: Vec<Box<dyn Source>>) -> View {
-    match session.answer(request, sources, &Collector::default()).await {
-        Ok(Reply::View(view)) => (*view).clone(),
-        Ok(_) => View::default(),
-        Err(error) => failed(error),
-    }
+async fn shown(session: &Session, request: impl Respond<Answer = View>, sources: Vec<Box<dyn Source>>) -> View {
+    session.ask(request, sources, &Collector::default()).await.unwrap_or_else(failed)
 }
 
 fn open(path: &Path) -> io::Result<Box<dyn Source>> {
@@ -83,11 +81,11 @@ async fn compare(paths: [&str; 2]) -> Result<[View; 2], String> {
     let session = Session::default();
     let footers = shown(
         &session,
-        Request::Compare(paths.map(str::to_owned), parquet_inspector::model::DEFAULT_BUDGET),
+        ask::Compare { names: paths.map(str::to_owned), budget: DEFAULT_BUDGET },
         sources.collect::<Result<_, _>>()?,
     )
     .await;
-    Ok([footers, shown(&session, Request::CompareRows(RowWindow::default()), Vec::new()).await])
+    Ok([footers, shown(&session, ask::CompareRows(RowWindow::default()), Vec::new()).await])
 }
 
 fn list(folder: &Path, prefix: &str, paths: &mut Vec<String>) -> io::Result<()> {
@@ -100,15 +98,18 @@ fn list(folder: &Path, prefix: &str, paths: &mut Vec<String>) -> io::Result<()> 
 }
 
 async fn dataset(folder: &Path) -> io::Result<View> {
-    let (session, mut paths) = (Session::default(), Vec::new());
+    let session = Session::default();
+    let mut paths = Vec::new();
     list(folder, "", &mut paths)?;
     paths.sort();
     let (aside, parts): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| Aside::of(path).is_some());
-    for batch in parts.into_iter().enumerate().collect::<Vec<_>>().chunks(PARTS_AT_ONCE) {
-        let sources = batch.iter().map(|(_, path)| open(&folder.join(path))).collect::<io::Result<_>>()?;
-        shown(&session, Request::AddParts(batch.to_vec()), sources).await;
+    let parts: Vec<_> =
+        parts.into_iter().enumerate().map(|(position, path)| ask::PartName { position, path }).collect();
+    for batch in parts.chunks(PARTS_AT_ONCE) {
+        let sources = batch.iter().map(|part| open(&folder.join(&part.path))).collect::<io::Result<_>>()?;
+        session.ask(ask::AddParts(batch.to_vec()), sources, &Collector::default()).await.map_err(io::Error::other)?;
     }
-    Ok(shown(&session, Request::Dataset(aside), Vec::new()).await)
+    Ok(shown(&session, ask::DatasetView { aside }, Vec::new()).await)
 }
 
 /// Tells a question that does not fit from a fault of the file.

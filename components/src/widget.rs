@@ -172,7 +172,8 @@ pub fn ParquetInspector(
         watchdog: watchdog.unwrap_or(defaults.watchdog),
         theme,
     };
-    let (inspector, panels) = (Inspector::new(options.clone()), StoredValue::new(panels));
+    let inspector = Inspector::new(options.clone());
+    let panels = StoredValue::new(panels);
     let shows = move |panel| panels.with_value(|panels| panels.as_ref().is_none_or(|panels| panels.contains(&panel)));
     let dataset = shows(Panel::Dataset).then(|| Dataset::new(options.clone()));
     let comparison = shows(Panel::Compare).then(|| Comparison::new(options));
@@ -310,7 +311,9 @@ fn file_panels(inspector: Inspector, shows: impl Fn(Panel) -> bool + Copy + Send
 fn tab_card(inspector: Inspector, title: &'static str, entries: Vec<(Panel, &'static str)>) -> Option<AnyView> {
     let (panels, names): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
     panels.first()?;
-    let (current, element, panels) = (RwSignal::new(0), NodeRef::<Div>::new(), StoredValue::new(panels));
+    let current = RwSignal::new(0);
+    let element = NodeRef::<Div>::new();
+    let panels = StoredValue::new(panels);
     follow_places(inspector, move |place| {
         if let Some(index) =
             panels.with_value(|panels| panels.iter().position(|panel| Panel::of(place) == Some(*panel)))

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-sys.path.append(str(Path(__file__).parents[2] / "readers"))
+sys.path.append(str(Path(__file__).parents[2] / "tools/readers"))
 from feature_files import with_encryption
 
 OUT = Path(sys.argv[1])

@@ -1,7 +1,7 @@
 //! What people type: counts, lists, and a literal of each type. The first byte picks the column.
 #![no_main]
 
-use parquet_inspector::model::{Condition, Operator, Query, Request, split_list, units};
+use parquet_inspector::model::{Condition, Operator, Query, split_list, units};
 use parquet_inspector_fuzz::craft::*;
 use parquet_inspector_fuzz::{Opened, check};
 
@@ -30,8 +30,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| check(|| {
     FILE.with(|file| {
         let leaves = &file.summary.as_ref().unwrap().leaves;
         let leaf = usize::from(*column) % leaves.len();
-        file.ask(Request::View(Query::Probe(leaf, text.to_string())));
+        file.ask(Query::Probe(leaf, text.to_string()));
         let values = split_list(&text, leaves[leaf].is_numeric).unwrap_or_default();
-        file.ask(Request::View(Query::Skipping(vec![Condition { leaf, operator: Operator::In, values }])));
+        file.ask(Query::Skipping(vec![Condition { leaf, operator: Operator::In, values }]));
     });
 }));

@@ -8,8 +8,8 @@ use std::sync::{Mutex, Once};
 
 use bytes::Bytes;
 use futures::executor::block_on;
-use parquet_inspector::engine::{Collector, Session, Source};
-use parquet_inspector::model::{Origin, PreviewRequest, Reply, Request, RowWindow, Summary};
+use parquet_inspector::engine::{Collector, Respond, Session, Source};
+use parquet_inspector::model::{PreviewRequest, RowWindow, Summary, ask};
 
 /// Small, so that declared sizes meet it often and runs stay short.
 const BUDGET: u64 = 1 << 20;
@@ -43,23 +43,24 @@ pub struct Opened {
 impl Opened {
     pub fn new(bytes: &[u8]) -> Self {
         let (session, source) = (Session::default(), Box::new(Bytes::copy_from_slice(bytes)) as Box<dyn Source>);
-        let request = Request::Open { name: String::new(), origin: Origin::Blob, budget: BUDGET };
-        let summary = match block_on(session.answer(request, vec![source], &Collector::default())) {
-            Ok(Reply::Summary(summary)) => Some((*summary).clone()),
-            _ => None,
-        };
+        let summary = block_on(session.ask(
+            ask::Open { name: String::new(), budget: BUDGET },
+            vec![source],
+            &Collector::default(),
+        ))
+        .ok();
         Self { session, summary }
     }
 
-    pub fn ask(&self, request: Request) -> Option<Reply> {
-        block_on(self.session.answer(request, Vec::new(), &Collector::default())).ok()
+    pub fn ask<R: Respond>(&self, request: R) -> Option<R::Answer> {
+        block_on(self.session.ask(request, Vec::new(), &Collector::default())).ok()
     }
 
     /// Spells a few rows of every column, and checks that each column has them all or has failed.
     pub fn preview(&self, first: u64) {
         let fields = self.summary.iter().flat_map(Summary::columns).map(|(id, _)| id);
         let request = PreviewRequest::new(fields, RowWindow::new(first, 8).unwrap());
-        if let Some(Reply::Preview(preview)) = self.ask(Request::Preview(request)) {
+        if let Some(preview) = self.ask(request) {
             assert!(preview.table.readable().all(|column| column.cells.len() == preview.table.rows));
             assert!(preview.table.to_json().starts_with('['));
         }

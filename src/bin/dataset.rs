@@ -1,27 +1,22 @@
 //! The worker for datasets and comparisons, which the first preview need not download.
 
-use parquet_inspector::engine::{Result, Session, Source, Task};
-use parquet_inspector::model::{Reply, Request};
-use parquet_inspector::worker::{self, Job};
+use parquet_inspector::model::{ColumnsExport, ask};
+use parquet_inspector::worker::{self, route};
 use wasm_bindgen::prelude::*;
-
-struct Summarizing;
-
-impl Job for Summarizing {
-    async fn answer(
-        session: &Session,
-        request: Request,
-        sources: Vec<Box<dyn Source>>,
-        task: &dyn Task,
-    ) -> Result<Reply> {
-        session.answer_dataset(request, sources, task).await
-    }
-}
 
 /// Starts answering the page.
 #[wasm_bindgen]
 pub fn serve() {
-    worker::serve::<Summarizing>();
+    worker::serve(vec![
+        route::<ask::AddParts>(),
+        route::<ask::AddFailedPart>(),
+        route::<ask::DatasetView>(),
+        route::<ask::Compare>(),
+        route::<ask::CompareRows>(),
+        route::<ask::Allow>(),
+        route::<ask::WholeValue>(),
+        route::<ColumnsExport>(),
+    ]);
 }
 
 fn main() {}

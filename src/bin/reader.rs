@@ -3,31 +3,38 @@
 use std::rc::Rc;
 
 use js_sys::Promise;
-use parquet_inspector::engine::{Collector, ParquetFile, Result, Session, Source, Task};
+use parquet_inspector::engine::{Collector, ParquetFile};
 use parquet_inspector::model::{
-    DEFAULT_BUDGET, ExportFormat, ExportRequest, FieldId, InspectError, PreviewRequest, Reply, Request, RowWindow,
-    Summary,
+    ColumnsExport, DEFAULT_BUDGET, ExportFormat, ExportRequest, FieldId, InspectError, PreviewRequest, Query,
+    ReportOptions, RowWindow, Summary, ask,
 };
-use parquet_inspector::worker::{self, Activity, BlobSource, Job};
+use parquet_inspector::worker::{self, Activity, BlobSource, route};
 use wasm_bindgen::prelude::*;
-
-struct Reading;
-
-impl Job for Reading {
-    async fn answer(
-        session: &Session,
-        request: Request,
-        sources: Vec<Box<dyn Source>>,
-        task: &dyn Task,
-    ) -> Result<Reply> {
-        session.answer_file(request, sources, task).await
-    }
-}
 
 /// Starts answering the page.
 #[wasm_bindgen]
 pub fn serve() {
-    worker::serve::<Reading>();
+    worker::serve(vec![
+        route::<ask::Open>(),
+        route::<ask::Allow>(),
+        route::<Query>(),
+        route::<PreviewRequest>(),
+        route::<ExportRequest>(),
+        route::<ColumnsExport>(),
+        route::<ReportOptions>(),
+        route::<ask::WholeValue>(),
+        route::<ask::GroupRows>(),
+        route::<ask::FindRow>(),
+        route::<ask::Columns>(),
+        route::<ask::Chunks>(),
+        route::<ask::Pages>(),
+        route::<ask::Layout>(),
+        route::<ask::FooterNodes>(),
+        route::<ask::Skipping>(),
+        route::<ask::Readers>(),
+        route::<ask::Verify>(),
+        route::<ask::Findings>(),
+    ]);
 }
 
 /// The same engine without the message loop, for a benchmark that runs in a worker of its own.
@@ -46,7 +53,7 @@ impl DirectFile {
     }
 
     /// The row count, the row group count, and each top-level column's id, name and type, as a JSON array.
-    pub fn outline(&self) -> Result<String, JsError> {
+    pub fn describe(&self) -> Result<String, JsError> {
         let columns: Vec<_> = self.summary.columns().map(|(id, field)| (id, &field.name, &field.type_label)).collect();
         Ok(serde_json::to_string(&(self.summary.rows, self.summary.row_groups, columns))?)
     }
@@ -63,7 +70,8 @@ impl DirectFile {
             if preview.table.is_whole() {
                 return Ok::<_, InspectError>(preview.table.to_json());
             }
-            let (json, rows) = (Collector::default(), window.first()..window.first() + window.rows());
+            let json = Collector::default();
+            let rows = window.first()..window.first() + window.rows();
             file.export(&ExportRequest { fields: preview.fields, rows, format: ExportFormat::Json }, &json).await?;
             Ok(String::from_utf8(json.into_bytes()).unwrap_or_default())
         };

@@ -12,34 +12,21 @@
 //! # }
 //! ```
 
-mod answers;
-mod bloom;
-mod crash;
-mod dataset;
+mod analysis;
 mod decode;
 mod file;
-mod footer;
 mod format;
 mod io;
-mod literal;
-mod order;
 mod pages;
-mod profile;
-mod report;
+mod present;
 mod scan;
-mod schema;
 mod session;
-mod sniff;
-mod spell;
-mod statistics;
-mod thrift;
-mod views;
+mod table;
+mod value;
 
-pub use crash::field_being_read;
-use crash::guard;
 pub use file::ParquetFile;
-pub use io::{Collector, Source, Task};
-pub use session::Session;
+pub use io::{Collector, Source, Task, field_being_read};
+pub use session::{Context, Respond, Session};
 
 /// The result of anything that reads a file.
 pub type Result<T, E = crate::model::InspectError> = std::result::Result<T, E>;

@@ -2,151 +2,167 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::Arc;
 
-use super::dataset::{self, Dataset};
-use super::footer::Footer;
-use super::scan::export_columns;
-use super::{ParquetFile, Result, Source, Task};
-use crate::model::{InspectError, Query, Reply, Request, View, Written};
+use super::Result;
+use super::file::ParquetFile;
+use super::format::{Footer, Metadata};
+use super::io::{Input, Source, Task};
+use super::pages::PageStore;
+use super::present::{dataset_view, footer_nodes, footer_view, footers_view, rows_view};
+use super::scan::{export_columns, whole_value};
+use super::table::{Dataset, add_parts, compare_rows};
+use crate::model::{
+    Ask, ColumnsExport, ExportRequest, InspectError, Location, PreviewRequest, Query, ReportOptions, Role, Summary,
+    View, Written, ask,
+};
 
 /// What one worker holds: an open file, a dataset, or two files to compare.
 #[derive(Default)]
 pub struct Session {
+    /// It is kept even if it cannot be parsed, so that its raw tree can be shown.
     footer: RefCell<Option<Rc<Footer>>>,
     file: RefCell<Option<Rc<ParquetFile>>>,
+    /// The pages of the open file, or of the two that are compared.
+    stores: RefCell<Vec<Rc<PageStore>>>,
     dataset: RefCell<Dataset>,
-    pair: RefCell<Option<Rc<[ParquetFile; 2]>>>,
 }
 
-fn held<T>(slot: &RefCell<Option<Rc<T>>>) -> Result<Rc<T>> {
-    slot.borrow().clone().ok_or_else(|| InspectError::Invalid("no file is open".to_owned()))
+/// All that a request is answered from.
+pub struct Context<'a> {
+    session: &'a Session,
+    sources: Vec<Box<dyn Source>>,
+    task: &'a dyn Task,
 }
 
-fn misdirected() -> InspectError {
-    InspectError::Invalid("the request went to the wrong worker".to_owned())
+/// A request that the engine answers. A program links the code of only those that it asks.
+pub trait Respond: Ask {
+    /// See [`Session::ask`].
+    fn respond(self, context: Context) -> impl Future<Output = Result<Self::Answer>>;
 }
 
-fn shown(view: View) -> Reply {
-    Reply::View(Arc::new(view))
-}
-
-/// Answers what can be asked of one file and of a pair alike.
-async fn answer_any(files: &[ParquetFile], request: Request, task: &dyn Task) -> Result<Reply> {
-    Ok(match request {
-        Request::Allow(budget) => {
-            files.iter().for_each(|file| file.allow(budget));
-            Reply::Done
-        }
-        Request::ExportColumns(request) => Reply::Written(export_columns(files, &request, task).await?),
-        Request::Value(origin, row) => {
-            let file = files.get(origin.side).ok_or_else(misdirected)?;
-            Reply::Value(Arc::new(file.value(origin.field, row).await?))
-        }
-        _ => return Err(misdirected()),
-    })
+fn nothing_open() -> InspectError {
+    InspectError::Invalid("no file is open".to_owned())
 }
 
 impl Session {
-    /// Answers any request. `sources` are the files that came with it.
-    ///
-    /// Each worker binary calls only one of the three methods below, and so links only that part of the engine.
-    pub async fn answer(&self, request: Request, sources: Vec<Box<dyn Source>>, task: &dyn Task) -> Result<Reply> {
-        use Request::{AddFailedPart, AddParts, Compare, CompareRows};
-        match request {
-            AddParts(_) | AddFailedPart(..) | Request::Dataset(_) | Compare(..) | CompareRows(_) => {
-                self.answer_dataset(request, sources, task).await
-            }
-            Request::Allow(_) | Request::ExportColumns(_) | Request::Value(..) if self.pair.borrow().is_some() => {
-                self.answer_dataset(request, sources, task).await
-            }
-            Request::View(Query::SizeTrial) => self.answer_trial(request, sources, task).await,
-            _ => self.answer_file(request, sources, task).await,
-        }
-    }
-
-    /// Answers what is asked about one file, except the size trial.
-    pub async fn answer_file(&self, request: Request, sources: Vec<Box<dyn Source>>, task: &dyn Task) -> Result<Reply> {
-        let file = || held(&self.file);
-        Ok(match request {
-            Request::Open { name, budget, .. } => self.open(&name, sources, budget).await?,
-            Request::Preview(request) => Reply::Preview(Arc::new(file()?.preview(&request).await?)),
-            Request::View(Query::Footer) => shown(held(&self.footer)?.view()),
-            Request::View(query) => shown(file()?.view(&query, task).await?),
-            Request::Findings => Reply::Findings(Arc::new(file()?.findings_so_far(task).await?)),
-            Request::Layout(bytes) => Reply::Parts(file()?.layout(bytes, task).await?),
-            Request::FooterNodes(position) => Reply::FooterNodes(held(&self.footer)?.nodes(position)),
-            Request::GroupRows(group) => {
-                let file = file()?;
-                Reply::Rows(file.check(Some(group), None).map(|()| file.group_rows(group))?)
-            }
-            Request::FindRow(conditions, from) => {
-                Reply::Rows(file()?.find_row(&conditions, from, task).await?.map_or(0..0, |row| row..row + 1))
-            }
-            Request::Export(request) => Reply::Written(file()?.export(&request, task).await?),
-            Request::Report(options) => {
-                file()?.report(&options, task).await.map(|()| Reply::Written(Written::default()))?
-            }
-            _ => answer_any(std::slice::from_ref(&*file()?), request, task).await?,
-        })
-    }
-
-    /// Answers what is asked about a dataset, or about two files.
-    pub async fn answer_dataset(
+    /// Answers a request. `sources` are the files that came with it.
+    pub async fn ask<R: Respond>(
         &self,
-        request: Request,
+        request: R,
         sources: Vec<Box<dyn Source>>,
         task: &dyn Task,
-    ) -> Result<Reply> {
-        Ok(match request {
-            Request::AddParts(paths) => dataset::add_parts(&self.dataset, paths, sources).await,
-            Request::AddFailedPart(position, path, error) => {
-                let size = sources.iter().map(|source| source.size()).sum();
-                self.dataset.borrow_mut().add_failed(position, path, size, error);
-                Reply::Done
-            }
-            Request::Dataset(aside) => shown(self.dataset.borrow().view(&aside)),
-            Request::Compare(names, budget) => {
-                self.pair.take();
-                let mut files = Vec::new();
-                for (name, source) in names.iter().zip(sources) {
-                    let opened = async { ParquetFile::from_footer(name, Footer::read(source).await?, budget) };
-                    files.push(opened.await.map_err(|error| error.at(|| format!("in “{name}”")))?);
-                }
-                self.pair.replace(files.try_into().ok().map(Rc::new));
-                shown(dataset::compare(&*held(&self.pair)?))
-            }
-            Request::CompareRows(window) => shown(dataset::compare_rows(&*held(&self.pair)?, window).await?),
-            _ => answer_any(&*held(&self.pair)?, request, task).await?,
-        })
-    }
-
-    /// Answers the size trial, and the opening before it.
-    pub async fn answer_trial(
-        &self,
-        request: Request,
-        sources: Vec<Box<dyn Source>>,
-        task: &dyn Task,
-    ) -> Result<Reply> {
-        match request {
-            Request::Open { name, budget, .. } => self.open(&name, sources, budget).await,
-            Request::Allow(budget) => held(&self.file).map(|file| file.allow(budget)).map(|()| Reply::Done),
-            _ => held(&self.file)?.size_trial(task).await.map(shown),
+    ) -> Result<R::Answer> {
+        if R::ROLE == Role::Opens {
+            self.close();
         }
+        request.respond(Context { session: self, sources, task }).await
     }
 
-    /// Forgets the open file.
+    /// Forgets the open files.
     pub fn close(&self) {
-        drop((self.file.take(), self.footer.take(), self.pair.take()));
+        self.footer.take();
+        self.file.take();
+        self.stores.take();
+    }
+}
+
+impl Context<'_> {
+    fn footer(&self) -> Result<Rc<Footer>> {
+        self.session.footer.borrow().clone().ok_or_else(nothing_open)
     }
 
-    async fn open(&self, name: &str, mut sources: Vec<Box<dyn Source>>, budget: u64) -> Result<Reply> {
-        self.close();
-        let source = sources.pop().ok_or_else(|| InspectError::Invalid("no file came with the request".to_owned()))?;
-        let footer = Footer::read(source).await?;
-        self.footer.replace(Some(footer.clone()));
-        let file = Rc::new(ParquetFile::from_footer(name, footer, budget)?);
-        self.file.replace(Some(file.clone()));
-        Ok(Reply::Summary(Arc::new(file.summary())))
+    fn file(&self) -> Result<Rc<ParquetFile>> {
+        self.session.file.borrow().clone().ok_or_else(nothing_open)
     }
+
+    /// At least one.
+    fn stores(&self) -> Result<Vec<Rc<PageStore>>> {
+        Some(self.session.stores.borrow().clone()).filter(|stores| !stores.is_empty()).ok_or_else(nothing_open)
+    }
+
+    fn pair(&self) -> Result<[Rc<PageStore>; 2]> {
+        self.stores()?.try_into().map_err(|_| nothing_open())
+    }
+
+    async fn open(mut self, ask::Open { name, budget }: ask::Open) -> Result<Summary> {
+        let source =
+            self.sources.pop().ok_or_else(|| InspectError::Invalid("no file came with the request".to_owned()))?;
+        let input = Input::new(source);
+        let footer = Footer::read(&input).await?;
+        self.session.footer.replace(Some(footer.clone()));
+        let store = Rc::new(PageStore::new(Metadata::parse(&name, footer)?, input, budget));
+        self.session.stores.replace(vec![store.clone()]);
+        self.session.file.replace(Some(Rc::new(ParquetFile::new(store))));
+        Ok(self.file()?.summary())
+    }
+
+    async fn compare(mut self, ask::Compare { names, budget }: ask::Compare) -> Result<View> {
+        let mut stores = Vec::new();
+        for (name, source) in names.into_iter().zip(self.sources.drain(..)) {
+            let opened = PageStore::open(&name, source, budget).await;
+            stores.push(Rc::new(opened.map_err(|error| error.at(|| Location::File(name)))?));
+        }
+        self.session.stores.replace(stores);
+        Ok(footers_view(self.pair()?.each_ref().map(|store| store.metadata())))
+    }
+}
+
+/// Implements [`Respond`] for each request, from the expression that answers it.
+macro_rules! respond {
+    ($($request:ty: |$asked:pat_param, $context:ident| $answer:expr,)+) => {$(
+        impl Respond for $request {
+            async fn respond(self, $context: Context<'_>) -> Result<Self::Answer> {
+                let $asked = self;
+                $answer
+            }
+        }
+    )+};
+}
+
+respond! {
+    ask::Open: |request, context| context.open(request).await,
+    ask::Allow: |Self(bytes), context| {
+        context.stores()?.iter().for_each(|store| store.budget().set_limit(bytes));
+        Ok(())
+    },
+    ask::FooterNodes: |Self(position), context| Ok(footer_nodes(&*context.footer()?, position)),
+    Query: |query, context| match query {
+        Query::Footer => Ok(footer_view(&*context.footer()?)),
+        _ => context.file()?.view(&query, context.task).await,
+    },
+
+    PreviewRequest: |request, context| context.file()?.preview(&request).await,
+    ExportRequest: |request, context| context.file()?.export(&request, context.task).await,
+    ColumnsExport: |request, context| export_columns(&context.stores()?, &request, context.task).await,
+    ReportOptions: |options, context| context.file()?.report(&options, context.task).await.map(|()| Written::default()),
+    ask::WholeValue: |Self { origin, row }, context| {
+        whole_value(context.stores()?.get(origin.side).ok_or_else(nothing_open)?, origin.field, row).await
+    },
+    ask::GroupRows: |Self(group), context| context.file()?.group_rows(group),
+    ask::FindRow: |Self { conditions, from }, context| context.file()?.find_row(&conditions, from, context.task).await,
+
+    ask::Columns: |_, context| context.file()?.columns(context.task).await,
+    ask::Chunks: |Self(group), context| context.file()?.chunks(group),
+    ask::Pages: |Self(chunk), context| context.file()?.pages(chunk, context.task).await,
+    ask::Layout: |Self(bytes), context| context.file()?.layout(bytes, context.task).await,
+    ask::Skipping: |Self(conditions), context| context.file()?.skipping(&conditions, context.task).await,
+    ask::Readers: |_, context| context.file()?.readers(context.task).await,
+    ask::Verify: |_, context| context.file()?.verify(context.task).await,
+    ask::Findings: |_, context| context.file()?.findings_so_far(context.task).await,
+    ask::TrySizes: |_, context| context.file()?.size_trial(context.task).await,
+
+    ask::AddParts: |Self(names), context| {
+        add_parts(&context.session.dataset, names, context.sources).await;
+        Ok(())
+    },
+    ask::AddFailedPart: |Self(name, error), context| {
+        let size = context.sources.iter().map(|source| source.size()).sum();
+        context.session.dataset.borrow_mut().add(name, size, Err(error));
+        Ok(())
+    },
+    ask::DatasetView: |Self { aside }, context| Ok(dataset_view(&context.session.dataset.borrow(), &aside)),
+    ask::Compare: |request, context| context.compare(request).await,
+    ask::CompareRows: |Self(window), context| {
+        Ok(rows_view(compare_rows(context.pair()?.each_ref().map(Rc::as_ref), window).await?))
+    },
 }

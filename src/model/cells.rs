@@ -8,7 +8,7 @@ use super::escape::{JSON_ESCAPES, escape_bytes};
 use super::{spell_bytes, units};
 
 /// How a value is spelled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
     /// A missing value.
     Null,
@@ -216,6 +216,24 @@ impl<'a> Cell<'a> {
         self.payload
     }
 
+    /// A number of any width as the nearest double, NaN and the infinities too.
+    pub fn as_f64(self) -> Option<f64> {
+        match self.kind {
+            Kind::Number | Kind::Digits | Kind::NotFinite => self.spelling().trim_matches(['[', ']']).parse().ok(),
+            _ => None,
+        }
+    }
+
+    /// A whole number, exactly. `None` for one that is spelled with a point or an exponent.
+    pub fn as_i128(self) -> Option<i128> {
+        self.spelling().parse().ok().filter(|_| self.is_number())
+    }
+
+    /// A boolean.
+    pub fn as_bool(self) -> Option<bool> {
+        (self.kind == Kind::Bool).then(|| self.payload == b"true")
+    }
+
     /// Of a [`Kind::Start`]: the value's size in words, and the start of its text.
     pub fn start(self) -> Option<(&'a str, &'a str)> {
         (self.kind == Kind::Start).then(|| self.spelling().split_once(AFTER_SIZE))?
@@ -322,6 +340,27 @@ impl<'a> Cell<'a> {
     }
 }
 
+/// One value that owns its bytes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OwnedCell {
+    kind: Kind,
+    #[serde(with = "serde_bytes")]
+    payload: Vec<u8>,
+}
+
+impl OwnedCell {
+    /// The value.
+    pub fn cell(&self) -> Cell<'_> {
+        Cell { kind: self.kind, payload: &self.payload }
+    }
+}
+
+impl From<Cell<'_>> for OwnedCell {
+    fn from(cell: Cell) -> Self {
+        Self { kind: cell.kind, payload: cell.payload.to_vec() }
+    }
+}
+
 pub(super) fn write_json_text(out: &mut Vec<u8>, text: &str) {
     serde_json::to_writer(out, text).expect("a vector takes every write");
 }
@@ -329,6 +368,19 @@ pub(super) fn write_json_text(out: &mut Vec<u8>, text: &str) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn numbers_can_be_had_as_numbers_and_text_cannot() {
+        let cell = |kind, text: &'static str| Cell { kind, payload: text.as_bytes() };
+
+        assert_eq!(cell(Kind::Digits, "18446744073709551615").as_i128(), Some(u64::MAX.into()));
+        assert_eq!(cell(Kind::Digits, "-1.50").as_f64(), Some(-1.5));
+        assert_eq!(cell(Kind::Digits, "-1.50").as_i128(), None);
+        assert_eq!(cell(Kind::NotFinite, "[-Infinity]").as_f64(), Some(f64::NEG_INFINITY));
+        assert!(cell(Kind::NotFinite, "[NaN]").as_f64().is_some_and(f64::is_nan));
+        assert_eq!(cell(Kind::Bool, "false").as_bool(), Some(false));
+        assert_eq!((cell(Kind::Text, "7").as_f64(), cell(Kind::Text, "7").as_i128()), (None, None));
+    }
 
     #[test]
     fn nested_values_keep_their_shape() {

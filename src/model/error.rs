@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::units::{bytes, count};
-use super::{FieldId, MAX_BUDGET};
+use super::{FieldId, Location, MAX_BUDGET};
 
 /// What an error means for the user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -135,8 +135,8 @@ pub enum InspectError {
     /// An error that belongs to one place in the file.
     #[error("{place}: {cause}")]
     At {
-        /// Such as `column "id", row group 2, page 0`.
-        place: String,
+        /// Where it happened.
+        place: Box<Location>,
         /// The error itself.
         cause: Box<InspectError>,
     },
@@ -178,6 +178,15 @@ impl InspectError {
         }
     }
 
+    /// Where the error happened, if that is known.
+    pub fn location(&self) -> Option<&Location> {
+        match self {
+            Self::At { place, .. } => Some(place),
+            Self::InField(_, cause) => cause.location(),
+            _ => None,
+        }
+    }
+
     /// The field that ended an export.
     pub fn field(&self) -> Option<FieldId> {
         if let Self::InField(field, _) = self { Some(*field) } else { None }
@@ -214,11 +223,11 @@ impl InspectError {
     }
 
     /// Names the place of the error, unless it has one already.
-    pub fn at(self, place: impl FnOnce() -> String) -> Self {
+    pub fn at(self, place: impl FnOnce() -> Location) -> Self {
         if matches!(self, Self::At { .. } | Self::InField(..)) || self.is_read_failure() {
             return self;
         }
-        Self::At { place: place(), cause: Box::new(self) }
+        Self::At { place: Box::new(place()), cause: Box::new(self) }
     }
 
     /// Shorthand for [`Self::Undecodable`].

@@ -1,5 +1,7 @@
 //! Bytes as text. A picture is a million of them, so each is one look-up in a table.
 
+use std::borrow::Cow;
+
 /// The spelling of each byte, padded, with its length in the last place.
 pub(super) type Escapes = [[u8; 8]; 256];
 
@@ -43,6 +45,11 @@ pub fn spell_bytes(bytes: &[u8]) -> String {
     let mut text = Vec::with_capacity(bytes.len());
     escape_bytes(bytes, &TEXT_ESCAPES, &mut text);
     String::from_utf8(text).unwrap_or_default()
+}
+
+/// Names and metadata: text where it is UTF-8, else the spelling of bytes.
+pub fn text_or_bytes(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| spell_bytes(bytes).into(), Cow::Borrowed)
 }
 
 #[cfg(test)]

@@ -1,9 +1,11 @@
 //! Tables as JSON, CSV and tab-separated text.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::cells::write_json_text;
-use super::{Cells, Column, ColumnsExport, Table};
+use super::{Cells, Column, ColumnOrigin, FieldId, PreviewRequest, Table};
 
 /// What to do with text that a spreadsheet would run as a formula.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,6 +52,37 @@ impl ExportFormat {
             Self::Tsv(_) => "text/tab-separated-values;charset=utf-8",
         }
     }
+}
+
+/// Any number of rows to export.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ExportRequest {
+    /// The columns.
+    pub fields: Vec<FieldId>,
+    /// Zero-based row positions. A range that passes the end gives the remaining rows.
+    pub rows: Range<u64>,
+    /// The format.
+    pub format: ExportFormat,
+}
+
+/// The whole values of a table that holds only the starts of some.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ColumnsExport {
+    /// Each column's name, and where its values are.
+    pub columns: Vec<(String, ColumnOrigin)>,
+    /// Zero-based row positions.
+    pub rows: Range<u64>,
+    /// The format.
+    pub format: ExportFormat,
+}
+
+/// What the report holds.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ReportOptions {
+    /// The rows to include.
+    pub preview: Option<PreviewRequest>,
+    /// Leaves out rows, bounds and metadata values, for sharing.
+    pub omit_values: bool,
 }
 
 /// What there is to say about a finished export.

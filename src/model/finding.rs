@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Format, InspectError, Place, Table};
+use super::{Format, Place, Table};
 
 /// How much a [`Finding`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -50,24 +50,8 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// The code of [`Self::of_damage`].
+    /// The code of the finding that names a page which turned out to be damaged.
     pub const DAMAGED_PAGES: &str = "damaged_pages";
-
-    /// For a page that turned out to be damaged when it was read.
-    pub fn of_damage(error: &InspectError, place: Place) -> Self {
-        Self {
-            code: Self::DAMAGED_PAGES.to_owned(),
-            severity: Severity::Problem,
-            title: "Pages are damaged".to_owned(),
-            evidence: error.sentence(),
-            consequence: "Their values are lost. A reader may fail on them, or give wrong ones.".to_owned(),
-            fix: "Verify the file to see how much is lost, and copy or write it again from its source.".to_owned(),
-            columns: Vec::new(),
-            place,
-            is_inferred: false,
-            effect: 0,
-        }
-    }
 
     /// Findings as a table, for export.
     pub fn table(findings: &[Self]) -> Table {

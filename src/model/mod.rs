@@ -1,5 +1,6 @@
-//! Plain data: summaries, tables, values, errors, requests and replies.
+//! Plain data: summaries, tables, values, errors, requests and their answers.
 
+pub mod ask;
 mod cells;
 pub mod dataset;
 mod error;
@@ -7,27 +8,46 @@ mod escape;
 mod export;
 mod filter;
 mod finding;
+mod location;
 mod preview;
 mod protocol;
+mod query;
+mod skipping;
+mod storage;
 mod structure;
 mod summary;
 mod table;
 mod typed;
 pub mod units;
+mod url;
+mod verdict;
+mod verification;
 mod view;
 
-pub use cells::{Cell, Cells, Kind};
+pub use cells::{Cell, Cells, Kind, OwnedCell};
 pub use error::{ErrorKind, InspectError};
-pub use escape::spell_bytes;
-pub use export::{ExportFormat, Formulas, TableWriter, Written};
+pub use escape::{spell_bytes, text_or_bytes};
+pub use export::{ColumnsExport, ExportFormat, ExportRequest, Formulas, ReportOptions, TableWriter, Written};
 pub use filter::{Condition, Operator};
 pub use finding::{Finding, Severity};
+pub use location::{ChunkId, Location, Spot};
 pub use preview::{Preview, PreviewRequest, RowWindow};
-pub use protocol::{ColumnsExport, ExportRequest, Origin, Progress, Query, Reply, ReportOptions, Request, UrlSource};
+pub use protocol::{Ask, Progress, Question, Role};
+pub use query::Query;
+pub use skipping::{GroupSkipping, PageSkipping, SkipReason};
+pub use storage::{
+    AxisRange, Cardinality, ChunkStorage, ColumnStorage, DictionaryUse, Distrust, PageList, PageStorage, PageType,
+    Statistics,
+};
 pub use structure::{Curve, FooterNode, FooterPosition, Part, PartKind, Strip, Strips};
 pub use summary::{Field, FieldId, Leaf, Summary};
 pub use table::{Column, ColumnOrigin, Format, IntoCell, RowWriter, Table, unique_names};
 pub use typed::{join_list, split_list, unquote};
+pub use url::UrlSource;
+pub use verdict::{Outcome, ReaderVerdict, Trouble, Verdict};
+pub use verification::{
+    Claimant, Coverage, End, Fault, FaultCounts, FaultKind, Figure, Gap, GapReason, Harm, Verification,
+};
 pub use view::{Block, Place, View};
 
 /// The payload budget unless a host or the user allows more.

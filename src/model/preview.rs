@@ -64,7 +64,7 @@ impl PreviewRequest {
 }
 
 /// Decoded rows.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Preview {
     /// The field behind each column of the table.
     pub fields: Vec<FieldId>,

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, Cells, FieldId, InspectError, Kind, Place, units};
+use super::{Cell, Cells, FieldId, InspectError, Kind, OwnedCell, Place, units};
 
 /// How the grid shows a column. Exports always hold the exact value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,8 +54,15 @@ pub struct Column {
 impl Column {
     /// A column with no values yet.
     pub fn new(name: &str, format: Format) -> Self {
-        let (type_label, cells, marked) = Default::default();
-        Self { name: name.to_owned(), type_label, format, cells, failure: None, marked, origin: None }
+        Self {
+            name: name.to_owned(),
+            type_label: String::new(),
+            format,
+            cells: Cells::default(),
+            failure: None,
+            marked: Vec::new(),
+            origin: None,
+        }
     }
 
     /// The cell as the grid shows it, cut after `limit` characters.
@@ -163,14 +170,9 @@ struct SortKey<'a> {
 
 impl<'a> SortKey<'a> {
     fn of(cell: Cell<'a>) -> Option<Self> {
-        let number = match (cell.kind(), cell.bytes()) {
-            (Kind::Null, _) => return None,
-            (Kind::Number | Kind::Digits, _) => cell.text().parse().unwrap_or(f64::NAN),
-            (Kind::NotFinite, b"[-Infinity]") => f64::NEG_INFINITY,
-            (Kind::NotFinite, b"[+Infinity]") => f64::INFINITY,
-            _ => f64::NAN,
-        };
-        Some(Self { number, text: cell.bytes() })
+        // The sign of a parsed NaN is not promised, and would decide where it sorts.
+        let number = cell.as_f64().filter(|number| !number.is_nan()).unwrap_or(f64::NAN);
+        (!cell.is_null()).then_some(Self { number, text: cell.bytes() })
     }
 
     fn compare(&self, other: &Self) -> Ordering {
@@ -271,6 +273,12 @@ impl IntoCell for f64 {
 impl IntoCell for Cell<'_> {
     fn push_to(self, cells: &mut Cells) {
         cells.push_cell(self);
+    }
+}
+
+impl IntoCell for &OwnedCell {
+    fn push_to(self, cells: &mut Cells) {
+        cells.push_cell(self.cell());
     }
 }
 

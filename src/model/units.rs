@@ -18,6 +18,11 @@ pub fn counted(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
 }
 
+/// `a, b, c`.
+pub fn join(items: impl IntoIterator<Item = impl ToString>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
 /// `1536` as `1.5 KiB`.
 pub fn bytes(number: u64) -> String {
     let mut tenths = u128::from(number) * 10;

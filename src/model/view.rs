@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cells, Curve, InspectError, Strips, Table};
+use super::{Cells, ChunkId, Curve, InspectError, Strips, Table};
 
 /// Somewhere to go in the inspector. Leaves, groups and pages are numbered from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,6 +44,12 @@ pub enum Place {
     },
     /// One file of a dataset, by its position among the chosen files.
     File(usize),
+}
+
+impl From<ChunkId> for Place {
+    fn from(ChunkId { group, leaf }: ChunkId) -> Self {
+        Self::Chunk { group, leaf }
+    }
 }
 
 /// One element of a [`View`].

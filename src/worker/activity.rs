@@ -67,11 +67,10 @@ pub fn forget_reads() {
 
 pub fn notify_read() {
     LAST_NOTICE.set(Date::now());
-    notify("read", None, Some(BYTES_READ.get() as f64));
+    notify(Notice::Read { bytes: BYTES_READ.get() as f64 });
 }
 
-pub fn notify(notice: &str, text: Option<&str>, number: Option<f64>) {
-    let notice = Notice { notice: notice.to_owned(), text: text.map(str::to_owned), number };
+pub fn notify(notice: Notice) {
     let scope = js_sys::global().unchecked_into::<DedicatedWorkerGlobalScope>();
     scope.post_message(&<ObjectCodec as gloo_worker::Codec>::encode(notice)).expect("a notice has only plain data");
 }

@@ -3,16 +3,24 @@
 use gloo_worker::{Codec, HandlerId, Worker, WorkerScope};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::Blob;
 
-use crate::model::{InspectError, Progress, Reply, Request};
+use crate::model::{FieldId, InspectError, Progress, UrlSource};
 
 /// From the page.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Command {
     /// Starts a job.
-    Run(Request),
+    Run {
+        /// The [name](crate::model::Ask::NAME) of the request's type.
+        name: String,
+        /// The request, [packed](pack).
+        request: ByteBuf,
+        /// The file that goes with it, if that is on a server and not among the envelope's Blobs.
+        url: Option<UrlSource>,
+    },
     /// Stops the job with the envelope's id.
     Cancel,
 }
@@ -22,20 +30,65 @@ pub enum Command {
 pub enum Event {
     /// The job goes on.
     Progress(Progress),
-    /// The job is over.
-    Done(Result<Reply, InspectError>),
+    /// The job is over. Holds its answer, [packed](pack).
+    Done(Result<ByteBuf, InspectError>),
 }
 
-/// From the worker or its loader, as a plain object beside gloo's messages. Its form never changes,
-/// so a page can understand a worker of any version this far.
+/// From the worker or its loader, as a plain object beside gloo's messages. The first three never change their
+/// form, so a page can understand a worker of any version this far.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct Notice {
-    /// `loading`, `failed`, `version`, `read`, `cancelled` or `panic`.
-    pub notice: String,
-    /// The version, or the panic's message.
-    pub text: Option<String>,
-    /// The bytes read so far, or the field that was being read.
-    pub number: Option<f64>,
+#[serde(tag = "notice", rename_all = "lowercase")]
+pub enum Notice {
+    /// More of the worker has been downloaded.
+    Loading,
+    /// It could not be loaded.
+    Failed,
+    /// It has started.
+    Version {
+        /// Its version.
+        text: String,
+    },
+    /// It is alive.
+    Read {
+        /// How much of the file it has read so far.
+        bytes: f64,
+    },
+    /// It has heard a request to cancel.
+    Cancelled,
+    /// It has panicked, and must be replaced.
+    Panic {
+        /// The message.
+        text: String,
+        /// The job that was running.
+        job: Option<u32>,
+        /// The field that it was reading.
+        field: Option<FieldId>,
+    },
+    /// From a worker of another version.
+    #[serde(other)]
+    Unknown,
+}
+
+impl Notice {
+    /// `None` for one of gloo's own messages.
+    pub fn of(message: JsValue) -> Option<Self> {
+        let is_notice = message.is_object() && js_sys::Reflect::has(&message, &"notice".into()) == Ok(true);
+        is_notice.then(|| serde_wasm_bindgen::from_value(message).unwrap_or(Self::Unknown))
+    }
+}
+
+/// A request, an answer or a message as compact bytes.
+pub fn pack(value: &impl Serialize) -> ByteBuf {
+    // Measured first, since a large buffer that grows is copied again and again.
+    let size = postcard::experimental::serialized_size(value);
+    size.and_then(|size| postcard::to_extend(value, Vec::with_capacity(size)))
+        .expect("the model has only plain data")
+        .into()
+}
+
+/// `None` if the bytes are from another build.
+pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    postcard::from_bytes(bytes).ok()
 }
 
 /// A message as compact bytes, with the Blobs that go with it. Their content is never copied.
@@ -43,8 +96,7 @@ pub struct Notice {
 pub struct Envelope {
     /// The job that it belongs to.
     pub id: u32,
-    #[serde(with = "serde_bytes")]
-    body: Vec<u8>,
+    body: ByteBuf,
     #[serde(with = "serde_wasm_bindgen::preserve")]
     blobs: js_sys::Array,
 }
@@ -52,15 +104,12 @@ pub struct Envelope {
 impl Envelope {
     /// Packs a [`Command`] or an [`Event`].
     pub fn new(id: u32, message: &impl Serialize, blobs: &[Blob]) -> Self {
-        // Measured first, since a large buffer that grows is copied again and again.
-        let body = postcard::experimental::serialized_size(message)
-            .and_then(|size| postcard::to_extend(message, Vec::with_capacity(size)));
-        Self { id, body: body.expect("the model has only plain data"), blobs: blobs.iter().collect() }
+        Self { id, body: pack(message), blobs: blobs.iter().collect() }
     }
 
     /// Unpacks the message, unless it is from another build.
     pub fn message<T: DeserializeOwned>(&self) -> Option<T> {
-        postcard::from_bytes(&self.body).ok()
+        unpack(&self.body)
     }
 
     /// The attached Blobs.

@@ -8,6 +8,8 @@ mod blob_source;
 mod blob_stream;
 mod bridge;
 #[cfg(feature = "worker")]
+mod running;
+#[cfg(feature = "worker")]
 mod server;
 #[cfg(feature = "worker")]
 mod url;
@@ -16,6 +18,7 @@ mod url;
 pub use activity::Activity;
 #[cfg(feature = "worker")]
 pub use blob_source::BlobSource;
-pub use bridge::{Bridge, Command, Envelope, Event, Handler, Notice, ObjectCodec};
+pub use bridge::{Bridge, Command, Envelope, Event, Handler, Notice, ObjectCodec, pack, unpack};
+pub use serde_bytes::ByteBuf;
 #[cfg(feature = "worker")]
-pub use server::{Job, serve};
+pub use server::{Route, route, serve};

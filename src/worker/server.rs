@@ -1,182 +1,158 @@
 //! Runs the page's requests as jobs that report progress and can be cancelled.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
-use std::marker::PhantomData;
+use std::future::poll_fn;
+use std::pin::pin;
 use std::rc::Rc;
 
 use futures::FutureExt;
 use futures::channel::oneshot;
 use futures::future::{AbortHandle, LocalBoxFuture, Shared, abortable};
-use gloo_timers::future::TimeoutFuture;
 use gloo_worker::Registrable;
-use js_sys::{Array, Date, Uint8Array};
+use serde_bytes::ByteBuf;
 use web_sys::Blob;
 
 use super::activity::{self, notify, notify_read};
-use super::{Activity, BlobSource, Bridge, Command, Envelope, Event, Handler, ObjectCodec, url};
-use crate::engine::{Result, Session, Source, Task, field_being_read};
-use crate::model::{InspectError, Origin, Progress, Reply, Request, VERSION};
+use super::running::Running;
+use super::{Activity, BlobSource, Bridge, Command, Envelope, Event, Handler, Notice, ObjectCodec, pack, unpack, url};
+use crate::engine::{Respond, Result, Session, Source, Task, field_being_read};
+use crate::model::{InspectError, Role, UrlSource, VERSION};
 
-/// How often a job reports, and lets a request to cancel through.
-const PULSE_MS: f64 = 40.0;
-/// Output is handed to the browser, which can keep it on disk, in pieces of this size.
-const OUTPUT_PIECE: usize = 4 << 20;
+const OTHER_BUILD: &str = "the page and the worker are from different builds";
 
-/// The requests that one worker binary answers.
-pub trait Job: 'static {
-    /// As [`Session::answer`].
-    fn answer(
-        session: &Session,
-        request: Request,
-        sources: Vec<Box<dyn Source>>,
-        task: &dyn Task,
-    ) -> impl Future<Output = Result<Reply>>;
+thread_local! {
+    static ROUTES: OnceCell<Vec<Route>> = const { OnceCell::new() };
+    /// The job that has the thread, which a panic is blamed on.
+    static CURRENT_JOB: Cell<Option<u32>> = const { Cell::new(None) };
 }
 
-/// Starts answering the page.
-pub fn serve<J: Job>() {
+type Sources = Vec<Box<dyn Source>>;
+type Answer = for<'a> fn(&'a Session, &[u8], Sources, &'a dyn Task) -> LocalBoxFuture<'a, Result<ByteBuf>>;
+
+/// One type of request that a worker answers.
+#[derive(Clone, Copy)]
+pub struct Route {
+    name: &'static str,
+    role: Role,
+    answer: Answer,
+}
+
+/// The route of requests of this type.
+pub fn route<R: Respond>() -> Route {
+    let answer: Answer = |session, request, sources, task| {
+        let request: R = unpack(request).expect(OTHER_BUILD);
+        Box::pin(async move { Ok(pack(&session.ask(request, sources, task).await?)) })
+    };
+    Route { name: R::NAME, role: R::ROLE, answer }
+}
+
+/// Starts answering the page. The worker holds only the code that these routes need.
+pub fn serve(routes: Vec<Route>) {
     std::panic::set_hook(Box::new(|panic| {
-        notify(
-            "panic",
-            Some(panic.payload_as_str().unwrap_or("a panic")),
-            field_being_read().map(|field| field.0 as f64),
-        );
+        let text = panic.payload_as_str().unwrap_or("a panic").to_owned();
+        notify(Notice::Panic { text, job: CURRENT_JOB.get(), field: field_being_read() });
     }));
-    notify("version", Some(VERSION), None);
-    Bridge::<Server<J>>::registrar().encoding::<ObjectCodec>().register();
+    ROUTES.with(|known| _ = known.set(routes));
+    notify(Notice::Version { text: VERSION.to_owned() });
+    Bridge::<Server>::registrar().encoding::<ObjectCodec>().register();
 }
 
-struct Server<J> {
+/// Ends when a request that opens or prepares does, with the error if the opening failed.
+type Readiness = Shared<oneshot::Receiver<Option<InspectError>>>;
+
+#[derive(Default)]
+struct Server {
     session: Rc<Session>,
     jobs: Rc<RefCell<HashMap<u32, AbortHandle>>>,
-    /// The latest opening, with its error. Later requests wait for it.
-    opening: Option<Shared<oneshot::Receiver<Option<InspectError>>>>,
-    job: PhantomData<J>,
+    /// Of the latest such request. All later ones wait for it.
+    readiness: Option<Readiness>,
 }
 
-impl<J> Default for Server<J> {
-    fn default() -> Self {
-        Self { session: Rc::default(), jobs: Rc::default(), opening: None, job: PhantomData }
-    }
+/// A request as it has arrived.
+struct Order {
+    route: Route,
+    request: ByteBuf,
+    url: Option<UrlSource>,
+    blobs: Vec<Blob>,
 }
 
-impl<J: Job> Handler for Server<J> {
+impl Handler for Server {
     fn receive(&mut self, envelope: Envelope, respond: Box<dyn Fn(Envelope)>) {
         activity::note_turn();
-        let (id, blobs) = (envelope.id, envelope.blobs());
-        let Command::Run(request) = envelope.message().expect("the page and the worker are from different builds")
-        else {
-            notify("cancelled", None, None);
-            return self.jobs.borrow_mut().remove(&id).iter().for_each(AbortHandle::abort);
-        };
-        let (opened, earlier) = if matches!(request, Request::Open { .. } | Request::Compare(..)) {
+        match envelope.message().expect(OTHER_BUILD) {
+            Command::Run { name, request, url } => {
+                let route = ROUTES.with(|routes| routes.get()?.iter().find(|route| route.name == name).copied());
+                let order = Order { route: route.expect(OTHER_BUILD), request, url, blobs: envelope.blobs() };
+                self.start(envelope.id, order, respond);
+            }
+            Command::Cancel => {
+                notify(Notice::Cancelled);
+                self.jobs.borrow_mut().remove(&envelope.id).inspect(AbortHandle::abort);
+            }
+        }
+    }
+}
+
+impl Server {
+    fn start(&mut self, id: u32, order: Order, respond: Box<dyn Fn(Envelope)>) {
+        let role = order.route.role;
+        if role == Role::Opens {
             self.jobs.take().values().for_each(AbortHandle::abort);
+            self.session.close();
+            self.readiness = None;
             activity::forget_reads();
-            let (sender, receiver) = oneshot::channel();
-            self.opening = Some(receiver.shared());
-            (Some(sender), None)
-        } else {
-            (None, self.opening.clone())
-        };
-        let (session, jobs) = (self.session.clone(), self.jobs.clone());
+        }
+        let earlier = self.readiness.clone();
+        let (ready, readiness) = oneshot::channel();
+        if role != Role::Asks {
+            self.readiness = Some(readiness.shared());
+        }
+        let session = self.session.clone();
+        let jobs = self.jobs.clone();
         let (job, handle) = abortable(async move {
             let failed_opening = match earlier {
-                Some(opening) => opening.await.ok().flatten(),
+                Some(readiness) => readiness.await.ok().flatten(),
                 None => None,
             };
-            let task = Running {
-                id,
-                respond,
-                last_pulse: Date::now().into(),
-                unflushed: RefCell::default(),
-                pieces: Array::new(),
-            };
-            let outcome =
-                task.run::<J>(&session, request, blobs).await.map_err(|error| failed_opening.unwrap_or(error));
-            opened.map(|sender| sender.send(outcome.as_ref().err().cloned()));
+            let running = Running::new(id, respond);
+            // Why the file could not be opened says more than that none is open.
+            let outcome = order.run(&session, &running).await.map_err(|error| failed_opening.clone().unwrap_or(error));
+            _ = ready.send(if role == Role::Opens { outcome.as_ref().err().cloned() } else { failed_opening });
             jobs.borrow_mut().remove(&id);
-            let (result, output) =
-                outcome.map_or_else(|error| (Err(error), None), |(reply, output)| (Ok(reply), output));
             notify_read();
-            (task.respond)(Envelope::new(id, &Event::Done(result), output.as_slice()));
+            match outcome {
+                Ok((answer, output)) => running.tell(&Event::Done(Ok(answer)), output),
+                Err(error) => running.tell(&Event::Done(Err(error)), None),
+            }
         });
         self.jobs.borrow_mut().insert(id, handle);
-        wasm_bindgen_futures::spawn_local(job.map(drop));
+        wasm_bindgen_futures::spawn_local(as_current(id, job.map(drop)));
     }
 }
 
-struct Running {
-    id: u32,
-    respond: Box<dyn Fn(Envelope)>,
-    last_pulse: Cell<f64>,
-    unflushed: RefCell<Vec<u8>>,
-    pieces: Array,
-}
-
-fn no_room<E>(_: E) -> InspectError {
-    InspectError::OverLimit {
-        found: "the export is too large".to_owned(),
-        limit: "what this browser can hold for a download".to_owned(),
-    }
-}
-
-impl Running {
-    async fn run<J: Job>(
-        &self,
-        session: &Session,
-        request: Request,
-        blobs: Vec<Blob>,
-    ) -> Result<(Reply, Option<Blob>)> {
-        let sources = match &request {
-            Request::Open { origin: Origin::Url(source), .. } => {
-                session.close();
-                vec![url::connect(source.clone()).await?]
+impl Order {
+    /// The packed answer, and the file that was written, if one was.
+    async fn run(self, session: &Session, running: &Running) -> Result<(ByteBuf, Option<Blob>)> {
+        let sources = match self.url {
+            Some(source) => vec![url::connect(source).await?],
+            None => {
+                self.blobs.into_iter().map(|blob| Box::new(BlobSource::new(blob, Activity::Counted)) as _).collect()
             }
-            _ => blobs.into_iter().map(|blob| Box::new(BlobSource::new(blob, Activity::Counted)) as _).collect(),
         };
-        let reply = J::answer(session, request, sources, self).await?;
-        if !matches!(reply, Reply::Written(_)) {
-            return Ok((reply, None));
-        }
-        self.flush()?;
-        let output = Blob::new_with_blob_sequence(&self.pieces).map_err(no_room)?;
-        // A browser that runs out of room says so only when the Blob is read.
-        let check = BlobSource::new(output.clone(), Activity::Silent);
-        let last_byte = check.size().saturating_sub(1)..check.size();
-        check.read(&[last_byte]).await.map_err(no_room)?;
-        Ok((reply, Some(output)))
-    }
-
-    fn flush(&self) -> Result<()> {
-        let mut unflushed = self.unflushed.borrow_mut();
-        let piece =
-            Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(&unflushed[..]))).map_err(no_room)?;
-        self.pieces.push(&piece);
-        unflushed.clear();
-        Ok(())
+        let answer = (self.route.answer)(session, &self.request, sources, running).await?;
+        Ok((answer, running.output().await?))
     }
 }
 
-impl Task for Running {
-    fn progress(&self, done: u64, total: u64) -> LocalBoxFuture<'_, ()> {
-        Box::pin(async move {
-            if activity::is_past(self.last_pulse.get(), PULSE_MS) {
-                (self.respond)(Envelope::new(self.id, &Event::Progress(Progress { done, total }), &[]));
-                TimeoutFuture::new(0).await;
-                self.last_pulse.set(Date::now());
-                activity::note_turn();
-            }
-        })
-    }
-
-    fn write(&self, bytes: &[u8]) -> Result<()> {
-        for piece in bytes.chunks(OUTPUT_PIECE) {
-            if self.unflushed.borrow().len() + piece.len() > OUTPUT_PIECE {
-                self.flush()?;
-            }
-            self.unflushed.borrow_mut().extend_from_slice(piece);
-        }
-        Ok(())
-    }
+async fn as_current(id: u32, job: impl Future<Output = ()>) {
+    let mut job = pin!(job);
+    poll_fn(|context| {
+        CURRENT_JOB.set(Some(id));
+        let outcome = job.as_mut().poll(context);
+        CURRENT_JOB.set(None);
+        outcome
+    })
+    .await;
 }

@@ -4,7 +4,8 @@ use arrow_array::{
     TimestampMicrosecondArray, TimestampMillisecondArray,
 };
 use parquet_inspector::engine::Session;
-use parquet_inspector::model::{Request, RowWindow, View};
+use parquet_inspector::model::ask::{Compare, CompareRows};
+use parquet_inspector::model::{RowWindow, View};
 
 use crate::fixtures::*;
 
@@ -12,8 +13,8 @@ use crate::fixtures::*;
 fn compare([first, second]: [Vec<u8>; 2]) -> [View; 2] {
     let (session, names) = (Session::default(), ["a", "b"].map(str::to_owned));
     let footers =
-        shown(&session, Request::Compare(names, parquet_inspector::model::DEFAULT_BUDGET), &[&first, &second]);
-    [footers, shown(&session, Request::CompareRows(RowWindow::default()), &[])]
+        shown(&session, Compare { names, budget: parquet_inspector::model::DEFAULT_BUDGET }, &[&first, &second]);
+    [footers, shown(&session, CompareRows(RowWindow::default()), &[])]
 }
 
 fn changed_rows(first: ArrayRef, second: ArrayRef) -> Vec<u32> {

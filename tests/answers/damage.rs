@@ -1,12 +1,14 @@
 use arrow_array::types::Int64Type;
 use arrow_array::{Decimal128Array, Float64Array, ListArray};
-use futures::executor::block_on;
 use parquet::basic::{Compression, Encoding};
 use parquet::file::metadata::ColumnChunkMetaDataBuilder;
-use parquet_inspector::engine::{Collector, Session};
+use parquet_inspector::engine::{Respond, Session};
 use parquet_inspector::model::Operator::{AtLeast, Equal};
 use parquet_inspector::model::Query::*;
-use parquet_inspector::model::{DEFAULT_BUDGET, FieldId, Origin, ReportOptions, Request, RowWindow};
+use parquet_inspector::model::{
+    Block, ErrorKind, FieldId, Finding, InspectError, Location, PreviewRequest, ReportOptions, RowWindow, Summary,
+    View, ask,
+};
 
 use crate::fixtures::*;
 
@@ -27,54 +29,110 @@ fn sound_file() -> Vec<u8> {
     write(columns, options.set_column_encoding("n".into(), Encoding::DELTA_BINARY_PACKED))
 }
 
-fn requests() -> Vec<Request> {
-    let mut queries = vec![Schema, RowGroups, Chunks(None), Metadata, Entry(0), Distribution, Columns];
-    queries.extend([LayoutTotals, Footer, Readers, Verify]);
-    let mut requests = vec![Request::Findings, Request::Layout(0..u64::MAX), Request::FooterNodes(None)];
-    for leaf in 0..5 {
-        let conditions = vec![condition(leaf, Equal, &["7"]), condition(0, AtLeast, &["2"])];
-        queries.extend([Column(leaf), Chunk(1, leaf), Dictionary(0, leaf), Probe(leaf, "7".to_owned())]);
-        queries.extend([Cell(FieldId(leaf), 7), Skipping(conditions.clone())]);
-        requests.push(Request::FindRow(conditions, 0));
+/// How many requests were answered, and how many refused.
+#[derive(Default)]
+struct Tally {
+    answers: u64,
+    errors: u64,
+}
+
+struct Asker<'a> {
+    session: Session,
+    tally: &'a mut Tally,
+}
+
+impl Asker<'_> {
+    /// An error must be a whole sentence about the file, and never one about reading it or about our own code.
+    fn ask<R: Respond>(&mut self, request: R, files: &[&[u8]]) -> Option<R::Answer> {
+        let answer = send(&self.session, request, files).inspect_err(|error| {
+            assert!(!error.is_read_failure() && error.sentence().len() > 10, "{}: {error:?}", R::NAME);
+        });
+        *(if answer.is_ok() { &mut self.tally.answers } else { &mut self.tally.errors }) += 1;
+        answer.ok()
     }
-    requests.push(Request::Report(ReportOptions::default()));
-    requests.into_iter().chain(queries.into_iter().map(Request::View)).collect()
+
+    /// Every table must have a cell for each of its rows.
+    fn view(&mut self, request: impl Respond<Answer = View>, files: &[&[u8]]) {
+        let Some(view) = self.ask(request, files) else { return };
+        assert!(!view.blocks.is_empty());
+        for block in view.blocks {
+            if let Block::Table(table) = block {
+                assert!(table.readable().all(|column| column.cells.len() == table.rows), "{}", table.title);
+            }
+        }
+    }
+
+    fn about_one_file(&mut self, summary: &Summary) {
+        for query in
+            [Schema, RowGroups, Chunks(None), Metadata, Entry(0), Distribution, Columns, LayoutTotals, Readers, Verify]
+        {
+            self.view(query, &[]);
+        }
+        self.view(ask::TrySizes, &[]);
+        for leaf in 0..5 {
+            let conditions = vec![condition(leaf, Equal, &["7"]), condition(0, AtLeast, &["2"])];
+            for query in [Column(leaf), Chunk(1, leaf), Dictionary(0, leaf), Probe(leaf, "7".to_owned())] {
+                self.view(query, &[]);
+            }
+            self.view(Cell(FieldId(leaf), 7), &[]);
+            self.view(Skipping(conditions.clone()), &[]);
+            let found = self.ask(ask::FindRow { conditions, from: 0 }, &[]).flatten();
+            assert!(found.is_none_or(|row| row < summary.rows));
+        }
+        let parts = self.ask(ask::Layout(0..u64::MAX), &[]).expect("the layout needs only the footer");
+        assert_eq!((parts[0].start, parts[parts.len() - 1].end), (0, summary.size));
+        assert!(self.ask(ReportOptions::default(), &[]).is_some());
+
+        // What a preview cannot read, Verify and the findings must not call sound.
+        let columns = summary.columns().map(|(id, _)| id);
+        let preview = self.ask(PreviewRequest::new(columns, RowWindow::default()), &[]).expect("only columns fail");
+        let verified = self.ask(ask::Verify, &[]).expect("faults are listed");
+        let findings = self.ask(ask::Findings, &[]).expect("damage is a finding");
+        let is_in_a_page = |failure: &&InspectError| matches!(failure.location(), Some(Location::Stored { .. }));
+        if let Some(failure) =
+            preview.failures().filter(is_in_a_page).find(|failure| failure.kind() == ErrorKind::Damaged)
+        {
+            assert!(verified.fault_counts.total() + verified.gap_count > 0, "{failure}");
+            assert!(findings.iter().any(|finding| finding.code == Finding::DAMAGED_PAGES), "{failure}");
+        }
+    }
+
+    fn about_two_files(&mut self, files: [&[u8]; 2]) {
+        self.view(ask::Compare { names: Default::default(), budget: 1 << 20 }, &files);
+        self.view(ask::CompareRows(RowWindow::default()), &[]);
+        let names = (0..2).map(|position| ask::PartName { position, path: position.to_string() });
+        assert_eq!(self.ask(ask::AddParts(names.collect()), &files), Some(()));
+        let dataset = self.ask(ask::DatasetView { aside: Vec::new() }, &[]).expect("a bad part stops nothing");
+        assert_eq!(rows(&dataset, "Files", &["Path"]), ["0", "1"]);
+    }
 }
 
 /// A library's panic on a damaged file is caught, and no other may arise.
-fn ask_everything(file: &[u8], other: &[u8]) {
-    let (outcome, panics) = crate::panics::tolerate(|| ask_each(file, other));
+fn ask_everything(file: &[u8], other: &[u8], tally: &mut Tally) {
+    let (outcome, panics) = crate::panics::tolerate(|| {
+        let mut asker = Asker { session: Session::default(), tally };
+        let summary = asker.ask(opening(), &[file]);
+        asker.view(Footer, &[]);
+        assert!(asker.ask(ask::FooterNodes(None), &[]).is_some());
+        summary.inspect(|summary| asker.about_one_file(summary));
+        asker.about_two_files([file, other]);
+    });
     assert!(outcome.is_some(), "{panics:?}");
-}
-
-fn ask_each(file: &[u8], other: &[u8]) {
-    let session = Session::default();
-    let opening = Request::Open { name: String::new(), origin: Origin::Blob, budget: DEFAULT_BUDGET };
-    for request in [opening].into_iter().chain(requests()) {
-        _ = send(&session, request, &[file]);
-    }
-    _ = block_on(session.answer_trial(Request::View(SizeTrial), Vec::new(), &Collector::default()));
-    for request in [
-        Request::Compare(Default::default(), 1 << 20),
-        Request::CompareRows(RowWindow::default()),
-        Request::AddParts(vec![(0, "a".to_owned()), (1, "b".to_owned())]),
-        Request::Dataset(Vec::new()),
-    ] {
-        _ = send(&session, request, &[file, other]);
-    }
 }
 
 #[test]
 fn changed_bytes_give_answers_or_errors_but_never_a_panic() {
     let sound = sound_file();
+    let mut tally = Tally::default();
     for seed in 0..ROUNDS {
         let (mut random, mut file) = (fastrand::Rng::with_seed(seed), sound.clone());
         for _ in 0..random.usize(1..4) {
             let at = random.usize(4..file.len() - 8);
             file[at] = if random.bool() { file[at] ^ 1 << random.u8(..8) } else { random.u8(..) };
         }
-        ask_everything(&file, &sound);
+        ask_everything(&file, &sound, &mut tally);
     }
+    assert!(tally.answers > 30 * ROUNDS && tally.errors > ROUNDS, "{} and {}", tally.answers, tally.errors);
 }
 
 #[test]
@@ -110,7 +168,7 @@ fn absurd_figures_in_the_footer_never_overflow() {
                     chunk.set_total_compressed_size(0)
                 }
             });
-            ask_everything(&file, &file);
+            ask_everything(&file, &file, &mut Tally::default());
         }
     }
 }

@@ -3,8 +3,9 @@ use arrow_array::{
     TimestampMillisecondArray,
 };
 use parquet_inspector::engine::Session;
+use parquet_inspector::model::View;
+use parquet_inspector::model::ask::{AddParts, DatasetView, PartName};
 use parquet_inspector::model::dataset::Aside;
-use parquet_inspector::model::{Request, View};
 
 use crate::fixtures::*;
 
@@ -13,10 +14,10 @@ fn dataset(files: impl IntoIterator<Item = (impl ToString, Vec<u8>)>) -> View {
     for (position, (path, bytes)) in files.into_iter().enumerate() {
         match path.to_string() {
             path if Aside::of(&path).is_some() => aside.push(path),
-            path => _ = send(&session, Request::AddParts(vec![(position, path)]), &[&bytes]).unwrap(),
+            path => send(&session, AddParts(vec![PartName { position, path }]), &[&bytes]).unwrap(),
         }
     }
-    shown(&session, Request::Dataset(aside), &[])
+    shown(&session, DatasetView { aside }, &[])
 }
 
 fn part(rows: i64) -> Vec<u8> {

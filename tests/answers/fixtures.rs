@@ -1,5 +1,6 @@
 //! Makes files with arrow-rs, alters their footers, and reads views as text.
 
+use parquet_inspector::model::ask::Open;
 use std::sync::Arc;
 
 use arrow_array::{Array, ArrayRef, Int64Array, RecordBatch, StringArray};
@@ -12,8 +13,8 @@ use parquet::file::metadata::{ColumnChunkMetaDataBuilder, KeyValue, ParquetMetaD
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
-use parquet_inspector::engine::{Collector, ParquetFile, Session, Source};
-use parquet_inspector::model::{Block, Condition, DEFAULT_BUDGET, InspectError, Operator, Query, Reply, Request, View};
+use parquet_inspector::engine::{Collector, ParquetFile, Respond, Session, Source};
+use parquet_inspector::model::{Block, Condition, DEFAULT_BUDGET, InspectError, Operator, Query, View};
 
 pub fn array(values: impl Array + 'static) -> ArrayRef {
     Arc::new(values)
@@ -114,16 +115,17 @@ pub fn ask(file: &[u8], query: Query) -> View {
     block_on(open(file).view(&query, &Collector::default())).unwrap()
 }
 
-pub fn send(session: &Session, request: Request, files: &[&[u8]]) -> Result<Reply, InspectError> {
+pub fn send<R: Respond>(session: &Session, request: R, files: &[&[u8]]) -> Result<R::Answer, InspectError> {
     let sources = files.iter().map(|file| Box::new(Bytes::copy_from_slice(file)) as Box<dyn Source>);
-    block_on(session.answer(request, sources.collect(), &Collector::default()))
+    block_on(session.ask(request, sources.collect(), &Collector::default()))
 }
 
-pub fn shown(session: &Session, request: Request, files: &[&[u8]]) -> View {
-    match send(session, request, files) {
-        Ok(Reply::View(view)) => (*view).clone(),
-        other => panic!("no view: {other:?}"),
-    }
+pub fn shown(session: &Session, request: impl Respond<Answer = View>, files: &[&[u8]]) -> View {
+    send(session, request, files).unwrap()
+}
+
+pub fn opening() -> Open {
+    Open { name: "test.parquet".to_owned(), budget: DEFAULT_BUDGET }
 }
 
 pub fn condition(leaf: usize, operator: Operator, values: &[&str]) -> Condition {

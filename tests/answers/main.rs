@@ -10,6 +10,7 @@ mod damage;
 mod datasets;
 mod findings;
 mod fixtures;
+mod interleaved;
 mod literals;
 #[path = "../support/panics.rs"]
 mod panics;
@@ -18,5 +19,6 @@ mod readers;
 mod report;
 mod skipping;
 mod trial;
+mod typed;
 mod verify;
 mod views;

@@ -4,15 +4,10 @@ use parquet::basic::{Encoding, EncodingMask, PageType};
 use parquet::file::metadata::PageEncodingStats;
 use parquet::file::properties::EnabledStatistics;
 use parquet_inspector::engine::Session;
-use parquet_inspector::model::{
-    Block, DEFAULT_BUDGET, FieldId, FooterNode, FooterPosition, Origin, Query, Reply, Request,
-};
+use parquet_inspector::model::ask::{FooterNodes, Layout};
+use parquet_inspector::model::{Block, FieldId, FooterNode, FooterPosition, Query};
 
 use crate::fixtures::*;
-
-fn opening() -> Request {
-    Request::Open { name: "test.parquet".to_owned(), origin: Origin::Blob, budget: DEFAULT_BUDGET }
-}
 
 #[test]
 fn the_distribution_adds_up_shares_of_rows_and_bytes() {
@@ -131,7 +126,7 @@ fn the_layout_accounts_for_every_byte_once() {
         let totals: Vec<u64> = totals.iter().map(|bytes| bytes.parse().unwrap()).collect();
         assert_eq!(totals.iter().sum::<u64>(), size);
         assert_eq!(totals.iter().map(|bytes| *bytes > 0).collect::<Vec<_>>(), [true, true, true, true, true, false]);
-        let Ok(Reply::Parts(parts)) = send(&session, Request::Layout(0..size), &[]) else { panic!("no parts") };
+        let parts = send(&session, Layout(0..size), &[]).unwrap();
         assert_eq!(parts.iter().try_fold(0, |end, part| (part.start == end).then_some(part.end)), Some(size));
     }
 }
@@ -142,19 +137,15 @@ fn the_raw_footer_shows_what_arrow_rs_refuses() {
     let file = replace(write([("n", integers([1]))], usual()), b"\x1C\x15\x04\x19", b"\x1C\x15\x7E\x19");
     let session = Session::default();
     assert!(send(&session, opening(), &[&file]).is_err());
-    let children = |position: Option<FooterPosition>| -> Vec<FooterNode> {
-        let Ok(Reply::FooterNodes(nodes)) = send(&session, Request::FooterNodes(position), &[]) else {
-            panic!("no tree")
-        };
-        nodes
-    };
+    let children =
+        |position: Option<FooterPosition>| -> Vec<FooterNode> { send(&session, FooterNodes(position), &[]).unwrap() };
 
     let mut nodes = children(None);
     for label in ["4: row_groups", "[0]", "1: columns", "[0]", "3: meta_data"] {
         nodes = children(nodes.iter().find(|node| node.label == label).unwrap().children.clone());
     }
     assert_eq!(nodes.iter().find(|node| node.label == "1: type").unwrap().value, "63");
-    assert_says(&shown(&session, Request::View(Query::Footer), &[]), "Opening marker: PAR1");
+    assert_says(&shown(&session, Query::Footer, &[]), "Opening marker: PAR1");
 }
 
 #[test]

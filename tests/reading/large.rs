@@ -163,7 +163,7 @@ fn a_window_that_passes_the_budget_holds_starts_that_are_never_given_out_as_valu
     assert!(start.starts_with("{\"bytes\":\"") && start.ends_with('…'));
     assert!(window.table.to_json().starts_with("[\n{\"c1\":0},"), "only the whole column is written");
     let whole = block_on(file.value(FieldId(0), 59)).unwrap();
-    assert!(whole.get(0).entries().next().unwrap().1.bytes() == stored(59));
+    assert!(whole.cell().entries().next().unwrap().1.bytes() == stored(59));
     assert!(preview(&file, 0, 5).table.is_whole());
 
     let (report, request) = (Collector::default(), PreviewRequest::new([FieldId(0)], RowWindow::new(0, 60).unwrap()));
@@ -187,17 +187,19 @@ fn a_large_dictionary_lists_the_starts_of_its_entries() {
 #[test]
 fn large_values_are_compared_whole() {
     let session = parquet_inspector::engine::Session::default();
-    let ask = |request, sources| block_on(session.answer(request, sources, &Collector::default())).unwrap();
+    let task = Collector::default();
     let sources: Vec<Box<dyn Source>> = vec![Box::new(pictures(None)), Box::new(pictures(Some(41)))];
-    ask(Request::Compare(["a".to_owned(), "b".to_owned()], BUDGET), sources);
+    block_on(session.ask(ask::Compare { names: ["a".to_owned(), "b".to_owned()], budget: BUDGET }, sources, &task))
+        .unwrap();
 
-    let Reply::View(view) = ask(Request::CompareRows(RowWindow::default()), Vec::new()) else { panic!() };
+    let view = block_on(session.ask(ask::CompareRows(RowWindow::default()), Vec::new(), &task)).unwrap();
 
     let second = &view.find_table("Rows side by side").unwrap().columns[1];
     assert!(!second.cells.are_whole());
     assert_eq!(second.marked, [41]);
-    let Reply::Value(whole) = ask(Request::Value(second.origin.unwrap(), 41), Vec::new()) else { panic!() };
-    assert_eq!(whole.get(0).entries().next().unwrap().1.bytes().len(), picture(41).len() + 1);
+    let whole =
+        block_on(session.ask(ask::WholeValue { origin: second.origin.unwrap(), row: 41 }, Vec::new(), &task)).unwrap();
+    assert_eq!(whole.cell().entries().next().unwrap().1.bytes().len(), picture(41).len() + 1);
 }
 
 #[test]
@@ -244,7 +246,7 @@ fn two_jobs_that_each_need_most_of_the_budget_run_side_by_side() {
 
     let (first, last) = block_on(join(file.value(FieldId(0), 0), file.value(FieldId(0), 5)));
 
-    assert!(first.unwrap().get(0).text() == values[0] && last.unwrap().get(0).text() == values[5]);
+    assert!(first.unwrap().cell().text() == values[0] && last.unwrap().cell().text() == values[5]);
     assert!(pulses.get() > 100, "long work gave {} signs of life", pulses.get());
 }
 
@@ -279,7 +281,7 @@ fn snappy_whose_copies_cross_its_blocks_is_read_whole() {
 
     let file = try_open(crafted(1, 4 + len, stored).bytes(), BUDGET).unwrap();
 
-    assert!(block_on(file.value(FieldId(0), 0)).unwrap().get(0).bytes() == "x".repeat(len).as_bytes());
+    assert!(block_on(file.value(FieldId(0), 0)).unwrap().cell().bytes() == "x".repeat(len).as_bytes());
 }
 
 #[test]

@@ -67,7 +67,8 @@ impl Dropped {
             Self::Entries(entries) => entries,
         };
         let root = if let [only] = &waiting[..] { only.full_path().len() } else { 0 };
-        let (mut files, mut data_files) = (Vec::new(), 0);
+        let mut files = Vec::new();
+        let mut data_files = 0;
         while let Some(entry) = waiting.pop().filter(|_| data_files <= MAX_FILES) {
             if entry.is_directory() && read_folder(entry.unchecked_ref(), &mut waiting).await.is_some() {
                 continue;

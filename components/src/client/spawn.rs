@@ -17,7 +17,8 @@ pub fn spawn(
     prepare: impl Fn(&Worker) + 'static,
     on_envelope: impl Fn(Envelope) + 'static,
 ) -> Option<(Worker, WorkerBridge<Bridge<()>>)> {
-    let (global, name) = (js_sys::global(), JsValue::from("Worker"));
+    let global = js_sys::global();
+    let name = JsValue::from("Worker");
     let constructor: Function = Reflect::get(&global, &name).ok()?.dyn_into().ok()?;
     let caught = Rc::new(Cell::new(None));
     let construct = Closure::<dyn Fn(Function, Array) -> JsValue>::new({

@@ -1,13 +1,13 @@
 //! The answers that need no input.
 
 use leptos::prelude::*;
-use parquet_inspector::model::{Query, Request};
+use parquet_inspector::model::Query;
 
 use super::file_panel;
-use crate::state::Job;
-use crate::ui::{job_result, job_status, job_view, note, query_view};
+use crate::state::{Job, Run};
+use crate::ui::{job_view, note, query_view};
 
-fn introduction(text: &'static str, label: &'static str, job: Job, start: impl Fn() + 'static) -> AnyView {
+fn introduction(text: &'static str, label: &'static str, job: Run, start: impl Fn() + 'static) -> AnyView {
     view! {
         {note("pqi-text", text)}
         <div><button type="button" class="pqi-button pqi-primary" aria-disabled=move || job.is_running().then_some("true")
@@ -27,11 +27,11 @@ file_panel! {
         let job = Job::new(scope.remote);
         let text = "Is it intact? This reads every page, and checks checksums, decoding, counts, statistics and indexes against the real values.";
         let verify = move || async move {
-            let reply = job.reply(Request::View(Query::Verify), Vec::new()).await;
+            let view = job.ask(Query::Verify).await;
             inspector.renew_findings();
-            reply
+            view
         };
-        (introduction(text, "Verify file", job, move || job.start_repeatable(verify)), job_view(scope, job, "Verifying")).into_any()
+        (introduction(text, "Verify file", *job, move || job.start_repeatable(verify)), job_view(scope, job, "Verifying")).into_any()
     }
 }
 
@@ -39,8 +39,8 @@ file_panel! {
     /// Re-encodes samples on request, and gives the estimated size with settings to copy. The encoders are loaded then.
     SizeTrial, |scope, inspector, _| {
         let job = Job::new(scope.remote.for_trials());
-        let start = move || job.start_repeatable(move || inspector.try_sizes(job));
+        let start = move || job.start_repeatable(move || inspector.try_sizes(*job));
         let text = "How small could it be? This re-encodes samples from across the file under each encoding that fits, with Snappy and Zstandard, and measures them.";
-        (introduction(text, "Run size trial", job, start), job_status(scope, job, "Trying encodings", move || job.cancel()), job_result(scope, job)).into_any()
+        (introduction(text, "Run size trial", *job, start), job_view(scope, job, "Trying encodings")).into_any()
     }
 }

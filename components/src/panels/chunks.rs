@@ -3,7 +3,7 @@ use parquet_inspector::model::{Place, Query};
 
 use super::columns::{leaf_path, trail};
 use super::{file_panel, follow_places, fresh};
-use crate::ui::{choice, disclosure, note, query_view};
+use crate::ui::{disclosure, menu, note, query_view};
 
 file_panel! {
     /// The column chunks of one row group, or of all, with their statistics. Each opens to its pages and dictionary.
@@ -12,7 +12,8 @@ file_panel! {
         if groups == 0 {
             return note("pqi-text", "The file has no row groups, and so no chunks.");
         }
-        let (picked, opened) = (RwSignal::new(0), RwSignal::new(None));
+        let picked = RwSignal::new(0);
+        let opened = RwSignal::new(None);
         follow_places(inspector, move |place| {
             let (Place::RowGroup(group) | Place::Chunk { group, .. }) = place else { return };
             let leaf = if let Place::Chunk { leaf, .. } = place { Some(leaf) } else { None };
@@ -23,7 +24,7 @@ file_panel! {
             opened.set(leaf.map(|leaf| (group, leaf)));
         });
         let group = Memo::new(move |_| Some(picked.get()).filter(|group| *group < groups));
-        let menu = choice("Column-chunk detail group", (0..groups).map(|group| group.to_string()).chain(["All groups".to_owned()]).collect(), picked);
+        let menu = menu("Column-chunk detail group", (0..groups).map(|group| group.to_string()).chain(["All groups".to_owned()]).collect(), picked);
         let detail = fresh(move || {
             let (group, leaf) = opened.get()?;
             let steps = [(format!("Row group {group}"), Place::RowGroup(group)), (leaf_path(inspector, leaf)?, Place::Column(leaf))];

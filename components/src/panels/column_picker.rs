@@ -11,13 +11,16 @@ use crate::ui::{button, named, note};
 const LISTED_AT_ONCE: usize = 200;
 
 pub fn column_picker(inspector: Inspector, summary: Arc<Summary>) -> AnyView {
-    let (search, listed, shows_nested) =
-        (RwSignal::new(String::new()), RwSignal::new(LISTED_AT_ONCE), RwSignal::new(false));
-    let (has_nested, summary, selection) =
-        (summary.fields.iter().any(|field| field.depth > 0), StoredValue::new(summary), inspector.selection());
+    let search = RwSignal::new(String::new());
+    let listed = RwSignal::new(LISTED_AT_ONCE);
+    let shows_nested = RwSignal::new(false);
+    let has_nested = summary.fields.iter().any(|field| field.depth > 0);
+    let summary = StoredValue::new(summary);
+    let selection = inspector.selection();
     let is_selected = move |id: FieldId| selection.with(|selection| selection.binary_search(&id).is_ok());
     let matching = Memo::new(move |_| {
-        let (needle, summary) = (search.get().trim().to_lowercase(), summary.get_value());
+        let needle = search.get().trim().to_lowercase();
+        let summary = summary.get_value();
         let fields = summary
             .fields
             .iter()
@@ -32,8 +35,8 @@ pub fn column_picker(inspector: Inspector, summary: Arc<Summary>) -> AnyView {
         let summary = summary.get_value();
         // A nested field is left out where its column is listed, which holds it already.
         let outermost = matching.get_untracked().into_iter().filter(|id| {
-            let (depth, column) =
-                (summary.fields[id.0].depth, summary.fields[..=id.0].iter().rposition(|field| field.depth == 0));
+            let depth = summary.fields[id.0].depth;
+            let column = summary.fields[..=id.0].iter().rposition(|field| field.depth == 0);
             depth == 0
                 || matching.with_untracked(|matching| {
                     column.is_none_or(|column| matching.binary_search(&FieldId(column)).is_err())

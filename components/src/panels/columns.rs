@@ -1,5 +1,5 @@
 use leptos::prelude::*;
-use parquet_inspector::model::{Place, Query, Request};
+use parquet_inspector::model::{Place, Query};
 
 use super::{file_panel, follow_places, fresh};
 use crate::Inspector;
@@ -35,10 +35,11 @@ pub(super) fn trail(scope: Scope, steps: impl IntoIterator<Item = (String, Place
 }
 
 fn bloom_probe(scope: Scope, leaf: usize) -> AnyView {
-    let (value, job) = (RwSignal::new(String::new()), Job::new(scope.remote));
+    let value = RwSignal::new(String::new());
+    let job = Job::new(scope.remote);
     let probe = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
-        job.request(Request::View(Query::Probe(leaf, value.get_untracked())));
+        job.request(Query::Probe(leaf, value.get_untracked()));
     };
     view! {
         <h3>"Bloom filter probe"</h3>

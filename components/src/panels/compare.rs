@@ -1,8 +1,7 @@
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 
-use crate::state::JobState;
-use crate::ui::{Scope, file_button, frame, fresh, job_view, note, region, text_field, window_fields};
+use crate::ui::{Picking, Scope, file_button, frame, fresh, job_view, note, region, text_field, window_fields};
 use crate::{Comparison, Dataset};
 
 /// Picks two files, sorts their differences into meaning, storage and writer noise, and shows rows side by side.
@@ -20,7 +19,7 @@ pub fn ComparePanel(
     class: MaybeProp<String>,
 ) -> impl IntoView {
     let scope = Scope { remote: comparison.footers.remote, go: Callback::new(|_| ()), inspector: None };
-    let is_compared = move || comparison.footers.state.with(|state| matches!(state, JobState::Done(_)));
+    let is_compared = move || comparison.footers.is_done();
     frame(scope.remote, class, move || {
         let sides = view! { <div class="pqi-sides">{[0, 1].map(|side| side_picker(comparison, dataset, side))}</div> };
         let rows =
@@ -33,13 +32,13 @@ pub fn ComparePanel(
 fn side_picker(comparison: Comparison, dataset: Option<Dataset>, side: usize) -> AnyView {
     const LISTED: usize = 6;
     let label = ["Choose first file", "Choose second file"][side];
-    let choose = file_button(label, "pqi-button", "", Callback::new(|()| ()), move |mut files| {
+    let choose = file_button(label, "pqi-button", Picking::OneFile, Callback::new(|()| ()), move |mut files| {
         let (path, file) = files.swap_remove(0);
         comparison.set(side, path, file.into());
     });
     let from_dataset = move || {
-        let (dataset, search) =
-            (dataset.filter(|dataset| dataset.view().with(Option::is_some))?, RwSignal::new(String::new()));
+        let dataset = dataset.filter(|dataset| dataset.view().with(Option::is_some))?;
+        let search = RwSignal::new(String::new());
         let matches = move || {
             let pick = |(path, file): (String, web_sys::File)| {
                 crate::ui::button(path.clone(), "pqi-link", move || {

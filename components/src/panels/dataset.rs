@@ -3,8 +3,8 @@ use parquet_inspector::model::{Place, units};
 use web_sys::File;
 
 use crate::Dataset;
-use crate::state::JobState;
-use crate::ui::{Scope, blocks, frame, fresh, job_status};
+use crate::state::Phase;
+use crate::ui::{Scope, blocks, frame, fresh, status_with_cancel};
 
 /// A dataset's totals, schema drift, files, partitions and columns, as its footers are read.
 ///
@@ -30,8 +30,7 @@ pub fn DatasetPanel(
     let scope = Scope { remote: dataset.scan.remote, go, inspector: None };
     let counts = move || {
         let progress = Some(dataset.scan.progress.get()).filter(|progress| {
-            progress.done < progress.total
-                && dataset.scan.state.with(|state| !matches!(state, JobState::Done(_) | JobState::Idle))
+            progress.done < progress.total && !matches!(dataset.scan.phase(), Phase::Done | Phase::Idle)
         })?;
         Some(
             view! { <p class="pqi-text">{format!("{} of {} read; the figures below are incomplete.", units::count(progress.done), units::counted(progress.total, "file"))}</p> },
@@ -43,7 +42,11 @@ pub fn DatasetPanel(
         })
     };
     frame(scope.remote, class, move || {
-        (job_status(scope, dataset.scan, "Reading footers", move || dataset.cancel()), counts, fresh(results))
+        (
+            status_with_cancel(scope, *dataset.scan, "Reading footers", Callback::new(move |()| dataset.cancel())),
+            counts,
+            fresh(results),
+        )
             .into_any()
     })
 }

@@ -4,11 +4,12 @@ use std::sync::Arc;
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use parquet_inspector::model::{
-    ExportFormat, ExportRequest, FieldId, Formulas, InspectError, Reply, Request, Summary, Written, units,
+    Ask, ExportFormat, ExportRequest, FieldId, Formulas, InspectError, Summary, Written, ask, units,
 };
 
 use super::file_panel;
-use crate::state::{Job, JobState};
+use crate::client::Ending;
+use crate::state::{Job, Run};
 use crate::ui::{Scope, button, choice, count_field, guard_notice, job_status, named, note};
 use crate::{Inspector, browser};
 
@@ -17,14 +18,42 @@ file_panel! {
     ExportPanel, |scope, inspector, summary| (rows(scope, inspector, Arc::new(summary.clone())), report(scope, inspector)).into_any()
 }
 
-const EXTENTS: [&str; 3] = ["All rows", "One row group", "A row range"];
-const COLUMN_SETS: [&str; 2] = ["All columns", "The preview’s columns"];
-type MakeFormat = fn(Formulas) -> ExportFormat;
-const FORMATS: [(&str, MakeFormat); 3] = [
-    ("CSV", ExportFormat::Csv),
-    ("CSV for Excel", ExportFormat::ExcelCsv),
-    ("JSON Lines", |_| ExportFormat::JsonLines),
-];
+#[derive(Clone, Copy, PartialEq)]
+enum ExtentKind {
+    All,
+    Group,
+    Range,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum ColumnSet {
+    All,
+    Previewed,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum FileKind {
+    Csv,
+    ExcelCsv,
+    JsonLines,
+}
+
+impl FileKind {
+    fn format(self, formulas: Formulas) -> ExportFormat {
+        match self {
+            Self::Csv => ExportFormat::Csv(formulas),
+            Self::ExcelCsv => ExportFormat::ExcelCsv(formulas),
+            Self::JsonLines => ExportFormat::JsonLines,
+        }
+    }
+}
+
+const EXTENTS: [(ExtentKind, &str); 3] =
+    [(ExtentKind::All, "All rows"), (ExtentKind::Group, "One row group"), (ExtentKind::Range, "A row range")];
+const COLUMN_SETS: [(ColumnSet, &str); 2] =
+    [(ColumnSet::All, "All columns"), (ColumnSet::Previewed, "The preview’s columns")];
+const FILE_KINDS: [(FileKind, &str); 3] =
+    [(FileKind::Csv, "CSV"), (FileKind::ExcelCsv, "CSV for Excel"), (FileKind::JsonLines, "JSON Lines")];
 const NAMED_COLUMNS: usize = 8;
 
 /// Which rows to export.
@@ -41,14 +70,11 @@ enum Extent {
 }
 
 impl Extent {
-    async fn rows(self, job: Job, total: u64) -> Option<Result<Range<u64>, InspectError>> {
+    async fn rows(self, job: Run, total: u64) -> Ending<Range<u64>> {
         let refusal = |why: &str| Err(InspectError::Invalid(why.to_owned()));
         Some(match self {
             Self::All => Ok(0..total),
-            Self::Group(group) => {
-                let reply = job.reply(Request::GroupRows(group.try_into().unwrap_or(usize::MAX)), Vec::new()).await?;
-                reply.map(|reply| if let Reply::Rows(rows) = reply { rows } else { 0..0 })
-            }
+            Self::Group(group) => job.ask(ask::GroupRows(group.try_into().unwrap_or(usize::MAX))).await?,
             Self::Range { first, last } if first <= last => Ok(first..last.saturating_add(1)),
             Self::Range { .. } => refusal("the last row is before the first"),
             Self::Faulty => refusal("correct the marked field first"),
@@ -61,27 +87,26 @@ impl Extent {
 struct Settings {
     extent: Extent,
     fields: Vec<FieldId>,
-    /// A position in [`FORMATS`].
-    format: usize,
+    format: FileKind,
 }
 
 /// Downloads what a request wrote, once all of it is there.
-async fn save(job: Job, request: Request, name: String, format: ExportFormat) -> Option<Result<Reply, InspectError>> {
-    Some(job.ask(request, Vec::new()).await?.map(|(reply, blob)| {
-        if let Some(blob) = blob {
-            browser::download(&name, format.media_type(), &blob);
-        }
-        reply
+async fn save(job: Run, request: impl Ask<Answer = Written>, name: String, format: ExportFormat) -> Ending<Written> {
+    Some(job.ask_for_file(request).await?.map(|(written, file)| {
+        browser::download(&name, format.media_type(), &file);
+        written
     }))
 }
 
 /// The fields of the form, and what they hold.
-fn form_fields(inspector: Inspector, summary: Arc<Summary>, job: Job) -> (AnyView, Memo<Settings>) {
-    let [extent, columns, format] = [(); 3].map(|()| RwSignal::new(0));
+fn form_fields(inspector: Inspector, summary: Arc<Summary>, job: Run) -> (AnyView, Memo<Settings>) {
+    let extent = RwSignal::new(ExtentKind::All);
+    let columns = RwSignal::new(ColumnSet::All);
+    let format = RwSignal::new(FileKind::Csv);
     // Picking columns to look at must not end an export of all columns.
     Effect::new(move |_| {
         if inspector.has_picked.get() && !untrack(|| job.is_running()) {
-            columns.set(1);
+            columns.set(ColumnSet::Previewed);
         }
     });
     let field = |label, value| count_field(label, Signal::stored(value), Ok, Callback::new(|_| ()));
@@ -90,48 +115,49 @@ fn form_fields(inspector: Inspector, summary: Arc<Summary>, job: Job) -> (AnyVie
     let (last_field, last) = field("To row (included)", summary.rows.saturating_sub(1));
     let settings = Memo::new(move |_| {
         let extent = match extent.get() {
-            0 => Some(Extent::All),
-            1 => group.get().map(Extent::Group),
-            _ => first.get().zip(last.get()).map(|(first, last)| Extent::Range { first, last }),
+            ExtentKind::All => Some(Extent::All),
+            ExtentKind::Group => group.get().map(Extent::Group),
+            ExtentKind::Range => first.get().zip(last.get()).map(|(first, last)| Extent::Range { first, last }),
         };
-        let mut fields =
-            if columns.get() == 0 { summary.eligible_columns().collect() } else { inspector.selection().get() };
+        let mut fields = if columns.get() == ColumnSet::All {
+            summary.eligible_columns().collect()
+        } else {
+            inspector.selection().get()
+        };
         fields.retain(|field| summary.is_supported(*field));
         Settings { extent: extent.unwrap_or(Extent::Faulty), fields, format: format.get() }
     });
     let fields = view! {
-        {choice("Rows to export", EXTENTS.map(String::from).into(), extent)}
-        <div class="pqi-contents" hidden=move || extent.get() != 1>{group_field}</div>
-        <div class="pqi-contents" hidden=move || extent.get() != 2>{first_field} {last_field}</div>
-        {choice("Columns to export", COLUMN_SETS.map(String::from).into(), columns)}
-        {choice("Format", FORMATS.map(|(label, _)| label.to_owned()).into(), format)}
+        {choice("Rows to export", &EXTENTS, extent)}
+        <div class="pqi-contents" hidden=move || extent.get() != ExtentKind::Group>{group_field}</div>
+        <div class="pqi-contents" hidden=move || extent.get() != ExtentKind::Range>{first_field} {last_field}</div>
+        {choice("Columns to export", &COLUMN_SETS, columns)}
+        {choice("Format", &FILE_KINDS, format)}
     };
     (fields.into_any(), settings)
 }
 
 fn rows(scope: Scope, inspector: Inspector, summary: Arc<Summary>) -> AnyView {
     let job = Job::new(scope.remote);
-    let (fields, settings) = form_fields(inspector, summary.clone(), job);
-    let (total, summary) = (summary.rows, StoredValue::new(summary));
+    let (fields, settings) = form_fields(inspector, summary.clone(), *job);
+    let total = summary.rows;
+    let summary = StoredValue::new(summary);
     // The columns that failed, and that the user chose to go without.
     let left_out = RwSignal::new(Vec::<FieldId>::new());
     let exported =
         move || settings.get().fields.into_iter().filter(|field| !left_out.read().contains(field)).collect::<Vec<_>>();
     let export = move |formulas| {
         job.start_repeatable(move || async move {
-            let (Settings { extent, format, .. }, fields) = (settings.get_untracked(), untrack(exported));
-            let rows = match extent.rows(job, total).await? {
+            let Settings { extent, format, .. } = settings.get_untracked();
+            let fields = untrack(exported);
+            let rows = match extent.rows(*job, total).await? {
                 Ok(rows) => rows,
                 Err(error) => return Some(Err(error)),
             };
-            let format = FORMATS[format].1(formulas);
+            let format = format.format(formulas);
             let title = format!("rows {} to {}", rows.start, rows.end.min(total).saturating_sub(1));
             let name = scope.download_name(&title, format.suffix());
-            let saved = save(job, Request::Export(ExportRequest { fields, rows, format }), name, format).await?;
-            Some(match (saved, job.remote.client()?.take_crashed_field()) {
-                (Err(crash @ InspectError::Crashed(_)), Some(field)) => Err(InspectError::InField(field, crash.into())),
-                (saved, _) => saved,
-            })
+            save(*job, ExportRequest { fields, rows, format }, name, format).await
         });
     };
     let submit = move |event: SubmitEvent| {
@@ -140,7 +166,11 @@ fn rows(scope: Scope, inspector: Inspector, summary: Arc<Summary>) -> AnyView {
     };
     // A running export, and the notice of a finished one, belong to the settings that it was started with.
     let withdraw = move || {
-        job.set(if untrack(|| job.is_running()) { JobState::Cancelled } else { JobState::Idle });
+        if untrack(|| job.is_running()) {
+            job.cancel()
+        } else {
+            job.reset()
+        }
         left_out.set(Vec::new());
     };
     Effect::watch(move || settings.track(), move |_, _, _| withdraw(), false);
@@ -148,8 +178,7 @@ fn rows(scope: Scope, inspector: Inspector, summary: Arc<Summary>) -> AnyView {
     let name =
         move |field: FieldId| summary.with_value(|summary| format!("“{}”", named(&summary.fields[field.0].name)));
     let way_on = move || {
-        let JobState::Failed(error) = job.state.get() else { return None };
-        let field = error.field().filter(|_| exported().len() > 1)?;
+        let field = job.error()?.field().filter(|_| exported().len() > 1)?;
         let go_without = move || {
             left_out.write().push(field);
             export(Formulas::Guard);
@@ -158,10 +187,7 @@ fn rows(scope: Scope, inspector: Inspector, summary: Arc<Summary>) -> AnyView {
             view! { <div>{button(format!("Export without {}", name(field)), "pqi-button pqi-primary", go_without)}</div> },
         )
     };
-    let outcome = move || match job.state.get() {
-        JobState::Done(Reply::Written(written)) => Some(notices(written, move || export(Formulas::Keep))),
-        _ => None,
-    };
+    let outcome = move || job.answer().map(|written| notices(&written, move || export(Formulas::Keep)));
     let columns = move || summary.with_value(|summary| about_columns(summary, &exported(), &left_out.read()));
     view! {
         <h3>"Rows"</h3>
@@ -170,7 +196,7 @@ fn rows(scope: Scope, inspector: Inspector, summary: Arc<Summary>) -> AnyView {
             <button class="pqi-button pqi-primary">"Export rows"</button>
         </form>
         <p class="pqi-text" aria-live="polite">{columns}</p>
-        {job_status(scope, job, "Exporting", move || job.cancel())}
+        {job_status(scope, *job, "Exporting")}
         {way_on}
         <div class="pqi-live pqi-stack" aria-live="polite">{outcome}</div>
     }
@@ -198,7 +224,7 @@ fn about_columns(summary: &Summary, exported: &[FieldId], failed: &[FieldId]) ->
     }
 }
 
-fn notices(written: Written, export_unguarded: impl Fn() + 'static) -> AnyView {
+fn notices(written: &Written, export_unguarded: impl Fn() + 'static) -> AnyView {
     let as_bytes = (!written.as_bytes.is_empty()).then(|| {
         let columns = listed(written.as_bytes.iter().map(String::as_str));
         note(
@@ -217,7 +243,7 @@ fn report(scope: Scope, inspector: Inspector) -> AnyView {
     let job = Job::new(scope.remote);
     let offer = move |label: &'static str, title: &'static str, omits_values: bool, content: &'static str| {
         let request = move || {
-            save(job, inspector.report_request(omits_values), scope.download_name(title, "json"), ExportFormat::Json)
+            save(*job, inspector.report_request(omits_values), scope.download_name(title, "json"), ExportFormat::Json)
         };
         view! { <div class="pqi-row">{button(label, "pqi-button", move || job.start_repeatable(request))} {note("pqi-hint", content)}</div> }
     };
@@ -226,7 +252,7 @@ fn report(scope: Scope, inspector: Inspector) -> AnyView {
         {note("pqi-text", "The schema, row groups, chunks and findings as one JSON document.")}
         {offer("Download report with values", "report", false, "It holds the previewed rows, the bounds and the metadata values.")}
         {offer("Download report for sharing", "report without values", true, "It holds none of those. Column names and sizes stay.")}
-        {job_status(scope, job, "Writing the report", move || job.cancel())}
+        {job_status(scope, *job, "Writing the report")}
     }
     .into_any()
 }

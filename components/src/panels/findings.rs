@@ -1,10 +1,10 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use parquet_inspector::model::{Finding, Request};
+use parquet_inspector::model::{Finding, ask};
 
 use super::file_panel;
-use crate::state::JobState;
+use crate::state::Phase;
 use crate::ui::{Scope, button, job_status, note, table_exports};
 
 const NAMED_COLUMNS: usize = 8;
@@ -24,9 +24,9 @@ file_panel! {
             Some(view! { <div class="pqi-row">{note("pqi-hint", "Ranked by severity, then by the bytes concerned.")} {buttons}</div> {notice} <ol class="pqi-findings">{cards}</ol> }.into_any())
         };
         // They follow the first preview, which may have been cancelled.
-        let is_stalled = move || job.state.get() == JobState::Idle && !inspector.previewing.is_running();
-        let start = move || is_stalled().then(|| view! { <div>{button("Look for findings", "pqi-button", move || job.request(Request::Findings))}</div> });
-        (job_status(scope, job, "Looking for findings", move || job.cancel()), start, list).into_any()
+        let is_stalled = move || job.phase() == Phase::Idle && !inspector.previewing.is_running();
+        let start = move || is_stalled().then(|| view! { <div>{button("Look for findings", "pqi-button", move || job.request(ask::Findings))}</div> });
+        (job_status(scope, *job, "Looking for findings"), start, list).into_any()
     }
 }
 
@@ -34,7 +34,8 @@ fn card(scope: Scope, finding: Finding) -> impl IntoView {
     let more = finding.columns.len().saturating_sub(NAMED_COLUMNS);
     let columns =
         finding.columns.into_iter().take(NAMED_COLUMNS).map(|path| view! { <code>{path}</code> }).collect_view();
-    let (place, severity) = (finding.place, finding.severity.label());
+    let place = finding.place;
+    let severity = finding.severity.label();
     view! {
         <li class=format!("pqi-finding pqi-{severity}")>
             <div class="pqi-row">

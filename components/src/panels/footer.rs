@@ -1,7 +1,7 @@
 use leptos::prelude::*;
-use parquet_inspector::model::{FooterNode, FooterPosition, Query, Reply, Request};
+use parquet_inspector::model::{FooterNode, FooterPosition, Query, ask};
 
-use crate::state::{Job, JobState};
+use crate::state::Job;
 use crate::ui::{Scope, disclosure, frame, fresh, job_status, query_view};
 use crate::{Inspector, Status};
 
@@ -27,7 +27,7 @@ pub fn RawFooter(
 
 fn branch(scope: Scope, position: Option<FooterPosition>) -> AnyView {
     let job = Job::new(scope.remote);
-    job.request(Request::FooterNodes(position));
+    job.request(ask::FooterNodes(position));
     let node = move |FooterNode { label, value, children }| {
         let line = view! { <span class="pqi-key">{label}</span> <span>{value}</span> }.into_any();
         match children {
@@ -38,12 +38,6 @@ fn branch(scope: Scope, position: Option<FooterPosition>) -> AnyView {
             None => view! { <div class="pqi-leaf">{line}</div> }.into_any(),
         }
     };
-    let nodes = move || {
-        if let JobState::Done(Reply::FooterNodes(nodes)) = job.state.get() {
-            nodes.into_iter().map(node).collect()
-        } else {
-            Vec::new()
-        }
-    };
-    (job_status(scope, job, "Reading", move || job.cancel()), nodes).into_any()
+    let nodes = move || job.answer().map(|nodes| nodes.iter().cloned().map(node).collect_view());
+    (job_status(scope, *job, "Reading"), nodes).into_any()
 }

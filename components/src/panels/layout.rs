@@ -1,11 +1,12 @@
 use std::ops::Range;
+use std::sync::Arc;
 
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-use parquet_inspector::model::{Part, PartKind, Query, Reply, Request, units};
+use parquet_inspector::model::{Part, PartKind, Query, ask, units};
 
 use super::file_panel;
-use crate::state::{Job, JobState};
+use crate::state::{Job, Phase};
 use crate::ui::{Scope, button, job_status, query_view};
 
 const NARROWEST_BYTES: u64 = 64;
@@ -25,16 +26,12 @@ fn describe(part: &Part) -> String {
 }
 
 fn picture(scope: Scope, size: u64) -> AnyView {
-    let (shown, job, current) = (RwSignal::new(0..size), Job::new(scope.remote), RwSignal::new(None::<usize>));
-    Effect::new(move || job.request(Request::Layout(shown.get())));
+    let shown = RwSignal::new(0..size);
+    let job = Job::new(scope.remote);
+    let current = RwSignal::new(None::<usize>);
+    Effect::new(move || job.request(ask::Layout(shown.get())));
     // The last parts stay while the next are asked for, so that zooming does not flicker.
-    let parts = Memo::new(move |last: Option<&Vec<Part>>| {
-        if let JobState::Done(Reply::Parts(parts)) = job.state.get() {
-            parts
-        } else {
-            last.cloned().unwrap_or_default()
-        }
-    });
+    let parts = Memo::new(move |last: Option<&Arc<Vec<Part>>>| job.answer().or(last.cloned()).unwrap_or_default());
     let current_part = move || parts.with(|parts| parts.get(current.get()?).cloned());
     let look_at = move |middle: u64, len: u64| {
         let len = len.max(NARROWEST_BYTES).min(size);
@@ -53,7 +50,8 @@ fn picture(scope: Scope, size: u64) -> AnyView {
         )
     };
     let on_key = move |event: KeyboardEvent| {
-        let (last, at) = (parts.with_untracked(Vec::len).saturating_sub(1), current.get_untracked());
+        let last = parts.with_untracked(|parts| parts.len()).saturating_sub(1);
+        let at = current.get_untracked();
         match event.key().as_str() {
             "ArrowRight" => current.set(Some(at.map_or(0, |at| (at + 1).min(last)))),
             "ArrowLeft" => current.set(Some(at.map_or(last, |at| at.saturating_sub(1)))),
@@ -81,9 +79,9 @@ fn picture(scope: Scope, size: u64) -> AnyView {
                     on:pointerenter=move |_| current.set(Some(index)) on:click=move |_| open(part.clone()) />
             }
         };
-        parts.get().into_iter().enumerate().map(block).collect_view()
+        parts.get().iter().cloned().enumerate().map(block).collect_view()
     };
-    let has_trouble = move || job.state.with(|state| matches!(state, JobState::Failed(_) | JobState::Cancelled));
+    let has_trouble = move || matches!(job.phase(), Phase::Failed(_) | Phase::Cancelled);
     view! {
         <div class="pqi-row pqi-tight">
             {button("Zoom in", "pqi-button", zoom_in)}
@@ -99,7 +97,7 @@ fn picture(scope: Scope, size: u64) -> AnyView {
         </div>
         <p class="pqi-text" aria-live="polite">{move || current_part().map_or("Point at a part to name it, and click to open it. Parts too small to see are merged, in the colour of most of their bytes.".to_owned(), |part| describe(&part))}</p>
         <div class="pqi-row pqi-legend">{PartKind::ALL.map(|kind| view! { <span><i class=kind_class(kind) /> {kind.label()}</span> })}</div>
-        {move || has_trouble().then(|| job_status(scope, job, "Reading", move || job.cancel()))}
+        {move || has_trouble().then(|| job_status(scope, *job, "Reading"))}
     }
     .into_any()
 }

@@ -3,7 +3,7 @@ use parquet_inspector::model::{InspectError, units};
 
 use super::drop_zone::Opener;
 use crate::browser::Dropped;
-use crate::ui::{Scope, alert, button, file_button, frame, note};
+use crate::ui::{Picking, Scope, alert, button, file_button, frame, note};
 use crate::{Dataset, FileSource, Inspector, Status};
 
 /// "Browse file", drag and drop, "Inspect sample", the status, "Cancel" and "Clear".
@@ -35,7 +35,8 @@ pub fn FilePicker(
 
 fn picker(opener: Opener, can_open: bool, more: Option<AnyView>) -> AnyView {
     let Opener { inspector, dataset } = opener;
-    let (scope, status) = (Scope::from(inspector), inspector.status());
+    let scope = Scope::from(inspector);
+    let status = inspector.status();
     let is_blank = Memo::new(move |_| can_open && status.get() == Status::Empty && !opener.has_dataset());
     let name = move || inspector.source().with(|source| source.as_ref().map(|source| source.name().to_owned()));
     let said = move || match status.get() {
@@ -84,12 +85,12 @@ fn picker(opener: Opener, can_open: bool, more: Option<AnyView>) -> AnyView {
     let browse = file_button(
         "Browse file",
         "pqi-button pqi-browse",
-        if dataset.is_some() { "multiple" } else { "" },
+        if dataset.is_some() { Picking::Files } else { Picking::OneFile },
         Callback::new(move |()| inspector.prepare()),
         move |files| opener.open(Dropped::Files(files), false),
     );
     let folder = dataset.map(|_| {
-        file_button("Open folder", "pqi-button", "webkitdirectory", Callback::new(|()| ()), move |files| {
+        file_button("Open folder", "pqi-button", Picking::Folder, Callback::new(|()| ()), move |files| {
             opener.open(Dropped::Files(files), true)
         })
     });

@@ -1,11 +1,11 @@
 use leptos::ev::{KeyboardEvent, SubmitEvent};
 use leptos::html::Div;
 use leptos::prelude::*;
-use parquet_inspector::model::{InspectError, Place, Preview, RowWindow, Summary, units};
+use parquet_inspector::model::{InspectError, Place, Preview, Query, RowWindow, Summary, units};
 
 use super::column_picker::column_picker;
 use super::{file_panel, fresh};
-use crate::ui::{GridMemory, Scope, alert, data_table, disclosure, note, window_fields};
+use crate::ui::{GridMemory, PreviewExtras, Scope, alert, data_table, disclosure, note, query_view, window_fields};
 use crate::{Inspector, PreviewState, browser};
 
 const LISTED_FAILURES: usize = 4;
@@ -21,8 +21,9 @@ fn panel(scope: Scope, inspector: Inspector, summary: &Summary) -> AnyView {
     let typed = Callback::new(move |window: Option<RowWindow>| {
         window.map_or_else(|| inspector.previewing.reset(), |window| inspector.set_window(window))
     });
-    let ((fields, window), element, memory) =
-        (window_fields(inspector.window(), typed), NodeRef::<Div>::new(), GridMemory::default());
+    let (fields, window) = window_fields(inspector.window(), typed);
+    let element = NodeRef::<Div>::new();
+    let memory = GridMemory::default();
     let run = move || {
         if window.get_untracked().is_some() {
             inspector.preview();
@@ -136,13 +137,16 @@ fn rows(scope: Scope, preview: &Preview, memory: GridMemory) -> AnyView {
     let alerts = |errors: &[&InspectError]| errors.iter().map(|error| alert(scope, error, None)).collect_view();
     let (first, rest) = failures.split_at(failures.len().min(LISTED_FAILURES));
     let rest = (!rest.is_empty()).then(|| view! { <details class="pqi-fold"><summary>{format!("{} more failed", rest.len())}</summary><div class="pqi-inside">{alerts(rest)}</div></details> });
+    let fields = preview.fields.clone();
+    let stored =
+        Callback::new(move |(scope, column, row): (_, usize, _)| query_view(scope, Query::Cell(fields[column], row)));
     view! {
         {alerts(first)}
         {rest}
         {left_out}
         {locked}
         {preview.warnings.iter().take(20).map(|warning| note("pqi-alert pqi-note", warning)).collect_view()}
-        {data_table(scope, preview.table.clone(), Some((preview.fields.clone(), memory)))}
+        {data_table(scope, preview.table.clone(), Some(PreviewExtras { memory, stored }))}
         {note("pqi-hint", "Spreadsheets may round long integers from CSV, and exports carry no schema. Enter or a double click shows a cell in full.")}
     }
     .into_any()

@@ -3,15 +3,14 @@ use std::sync::Arc;
 use leptos::ev::{SubmitEvent, on, paste};
 use leptos::prelude::*;
 use parquet_inspector::model::{
-    Condition, InspectError, Leaf, Operator, Place, Query, Reply, Request, join_list, split_list, units,
+    Condition, InspectError, Leaf, Operator, Place, Query, ask, join_list, split_list, units,
 };
-
 use web_sys::{ClipboardEvent, Event, EventInit, HtmlInputElement};
 
 use super::{file_panel, fresh};
 use crate::Inspector;
-use crate::state::{Job, JobState};
-use crate::ui::{Scope, button, choice, job_result, job_status, note, text_field};
+use crate::state::Job;
+use crate::ui::{Scope, button, job_result, job_status, menu, note, text_field};
 
 /// The columns that a condition can test, with their positions among all stored columns.
 type Testable = Arc<Vec<(usize, Leaf)>>;
@@ -30,7 +29,8 @@ impl Draft {
     }
 
     fn condition(self, columns: &Testable) -> Result<Condition, String> {
-        let ((leaf, column), operator) = (&columns[self.column.get()], self.operator());
+        let (leaf, column) = &columns[self.column.get()];
+        let operator = self.operator();
         let values = match operator.arity() {
             Some(count) => self.values[..count].iter().map(|value| value.get()).collect(),
             None => split_list(&self.values[0].get(), column.is_numeric)?,
@@ -61,8 +61,8 @@ impl Draft {
         };
         view! {
             <div class="pqi-row pqi-fields" role="group" aria-label="Condition">
-                {choice("Column", columns.iter().map(|(_, leaf)| format!("{} · {}", crate::ui::named(&leaf.path), leaf.type_label)).collect(), self.column)}
-                {choice("Operator", Operator::ALL.map(|operator| operator.label().to_owned()).into(), self.operator)}
+                {menu("Column", columns.iter().map(|(_, leaf)| format!("{} · {}", crate::ui::named(&leaf.path), leaf.type_label)).collect(), self.column)}
+                {menu("Operator", Operator::ALL.map(|operator| operator.label().to_owned()).into(), self.operator)}
                 {values}
                 {remove}
             </div>
@@ -97,23 +97,26 @@ file_panel! {
 }
 
 fn form(scope: Scope, inspector: Inspector, columns: Testable) -> AnyView {
-    let (drafts, explaining, finding) =
-        (RwSignal::new(vec![Draft::default()]), Job::new(scope.remote), Job::new(scope.remote));
-    let (owner, columns, last_match) =
-        (StoredValue::new(Owner::new()), StoredValue::new(columns), StoredValue::new(None));
+    let drafts = RwSignal::new(vec![Draft::default()]);
+    let explaining = Job::new(scope.remote);
+    let finding = Job::new(scope.remote);
+    let owner = StoredValue::new(Owner::new());
+    let columns = StoredValue::new(columns);
+    let last_match = StoredValue::new(None);
     let conditions = Memo::new(move |_| {
         drafts.get().into_iter().map(|draft| draft.condition(&columns.read_value())).collect::<Result<Vec<_>, _>>()
     });
     let forget = move || {
-        [explaining, finding].into_iter().for_each(Job::reset);
+        explaining.reset();
+        finding.reset();
         last_match.set_value(None);
     };
     Effect::watch(move || conditions.get(), move |_, _, _| forget(), false);
     let explain = move |event: SubmitEvent| {
         event.prevent_default();
         match conditions.get_untracked() {
-            Ok(conditions) => explaining.request(Request::View(Query::Skipping(conditions))),
-            Err(why) => explaining.set(JobState::Failed(InspectError::Invalid(why.trim_end_matches('.').to_owned()))),
+            Ok(conditions) => explaining.request(Query::Skipping(conditions)),
+            Err(why) => explaining.fail(InspectError::Invalid(why.trim_end_matches('.').to_owned())),
         }
     };
     let find_next = move || {
@@ -123,14 +126,15 @@ fn form(scope: Scope, inspector: Inspector, columns: Testable) -> AnyView {
         // The search goes on after the match on show, or from wherever the user has moved the preview since.
         let from = last_match.get_value().map_or(0, |found| shown + u64::from(found == shown));
         let tested: Vec<_> = conditions.iter().map(|condition| condition.leaf).collect();
-        let request = Request::FindRow(conditions, from);
+        let request = ask::FindRow { conditions, from };
         finding.start_repeatable(move || {
-            let (request, tested) = (request.clone(), tested.clone());
+            let request = request.clone();
+            let tested = tested.clone();
             async move {
-                let reply = finding.reply(request, Vec::new()).await?;
-                if let Ok(Reply::Rows(rows)) = &reply {
-                    last_match.set_value(rows.clone().next());
-                    if let Some(row) = rows.clone().next() {
+                let reply = finding.ask(request).await?;
+                if let Ok(found) = reply {
+                    last_match.set_value(found);
+                    if let Some(row) = found {
                         tested.into_iter().for_each(|leaf| inspector.include(leaf));
                         inspector.show(Place::Rows(row));
                     }
@@ -139,16 +143,12 @@ fn form(scope: Scope, inspector: Inspector, columns: Testable) -> AnyView {
             }
         });
     };
-    let found = move || match finding.state.get() {
-        JobState::Done(Reply::Rows(rows)) if rows.is_empty() => {
-            "No further row matches. The next search starts from row 0.".to_owned()
-        }
-        JobState::Done(Reply::Rows(rows)) => {
-            format!("Row {} matches; the preview starts there.", units::count(rows.start))
-        }
-        _ => String::new(),
+    let found = move || match finding.answer().as_deref() {
+        Some(None) => "No further row matches. The next search starts from row 0.".to_owned(),
+        Some(Some(row)) => format!("Row {} matches; the preview starts there.", units::count(*row)),
+        None => String::new(),
     };
-    let is_explained = move || explaining.state.with(|state| matches!(state, JobState::Done(_)));
+    let is_explained = move || explaining.is_done();
     view! {
         {note("pqi-text", "Why is nothing skipped? Give the conditions of a query, joined by AND, to see what a reader may leave out.")}
         <form class="pqi-stack" on:submit=explain>
@@ -160,8 +160,8 @@ fn form(scope: Scope, inspector: Inspector, columns: Testable) -> AnyView {
                 <span class="pqi-text" aria-live="polite">{found}</span>
             </div>
         </form>
-        {job_status(scope, finding, "Searching", move || finding.cancel())}
-        {job_status(scope, explaining, "Reading indexes", move || explaining.cancel())}
+        {job_status(scope, *finding, "Searching")}
+        {job_status(scope, *explaining, "Reading indexes")}
         {job_result(scope, explaining)}
     }
     .into_any()

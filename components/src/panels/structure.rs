@@ -26,7 +26,8 @@ file_panel! {
 file_panel! {
     /// The writer, the format version, the sizes and the key/value entries, each of which opens decoded.
     FileMetadata, |scope, inspector, _| {
-        let (entry, element) = (RwSignal::new(None), NodeRef::<Div>::new());
+        let entry = RwSignal::new(None);
+        let element = NodeRef::<Div>::new();
         follow_places(inspector, move |place| {
             if let Place::Entry(index) = place {
                 entry.set(Some(index));

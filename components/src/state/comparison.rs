@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use parquet_inspector::model::{InspectError, Reply, Request, RowWindow, View};
+use parquet_inspector::model::{InspectError, RowWindow, View, ask};
 use send_wrapper::SendWrapper;
 use web_sys::Blob;
 
-use super::{Job, JobState, Options, Remote};
+use super::{Job, Options, Remote};
 
 type Side = RwSignal<Option<(String, SendWrapper<Blob>)>>;
 
@@ -14,22 +14,15 @@ type Side = RwSignal<Option<(String, SendWrapper<Blob>)>>;
 pub struct Comparison {
     sides: [Side; 2],
     window: RwSignal<RowWindow>,
-    pub(crate) footers: Job,
-    pub(crate) rows: Job,
-}
-
-fn result_of(job: Job) -> Signal<Option<Result<Arc<View>, InspectError>>> {
-    Signal::derive(move || match job.state.get() {
-        JobState::Done(Reply::View(view)) => Some(Ok(view)),
-        JobState::Failed(error) => Some(Err(error)),
-        _ => None,
-    })
+    pub(crate) footers: Job<View>,
+    pub(crate) rows: Job<View>,
 }
 
 impl Comparison {
     /// A comparison with no files.
     pub fn new(options: Options) -> Self {
-        let (window, remote) = (RwSignal::new(options.window), Remote::for_datasets(options));
+        let window = RwSignal::new(options.window);
+        let remote = Remote::for_datasets(options);
         Self { sides: Default::default(), window, footers: Job::new(remote), rows: Job::new(remote) }
     }
 
@@ -40,12 +33,12 @@ impl Comparison {
 
     /// The differences of meaning, storage and writer noise.
     pub fn differences(self) -> Signal<Option<Result<Arc<View>, InspectError>>> {
-        result_of(self.footers)
+        Signal::derive(move || self.footers.result())
     }
 
     /// The window's rows side by side, with the cells that differ marked.
     pub fn rows(self) -> Signal<Option<Result<Arc<View>, InspectError>>> {
-        result_of(self.rows)
+        Signal::derive(move || self.rows.result())
     }
 
     /// The rows to compare.
@@ -68,13 +61,9 @@ impl Comparison {
         self.rows.reset();
         let [Some((first, a)), Some((second, b))] = self.sides.map(|side| side.get_untracked()) else { return };
         self.footers.start(async move {
-            let result = self
-                .footers
-                .reply(
-                    Request::Compare([first, second], self.footers.remote.options.with_value(|options| options.budget)),
-                    vec![a.take(), b.take()],
-                )
-                .await?;
+            let budget = self.footers.remote.options.with_value(|options| options.budget);
+            let request = ask::Compare { names: [first, second], budget };
+            let result = self.footers.ask_with(request, vec![a.take(), b.take()].into()).await?;
             Some(result.inspect(|_| self.compare_rows(self.window.get_untracked())))
         });
     }
@@ -82,13 +71,14 @@ impl Comparison {
     /// Compares these rows.
     pub fn compare_rows(self, window: RowWindow) {
         self.window.set(window);
-        self.rows.request(Request::CompareRows(window));
+        self.rows.request(ask::CompareRows(window));
     }
 
     /// Removes both files and all results.
     pub fn clear(self) {
         self.sides.iter().for_each(|side| side.set(None));
-        [self.footers, self.rows].into_iter().for_each(Job::reset);
+        self.footers.reset();
+        self.rows.reset();
         self.footers.remote.shut_down();
     }
 }

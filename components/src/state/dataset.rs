@@ -1,27 +1,29 @@
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use js_sys::Date;
 use leptos::prelude::*;
 use parquet_inspector::model::dataset::{Aside, MAX_FILES};
-use parquet_inspector::model::{InspectError, Progress, Reply, Request, View, units};
+use parquet_inspector::model::{InspectError, Progress, View, ask, units};
 use send_wrapper::SendWrapper;
-use web_sys::{Blob, File};
+use web_sys::File;
 
-use super::{Job, JobState, Options, Remote};
+use super::{Job, Options, Phase, Remote};
+use crate::client::Ending;
 
 /// Files with their paths.
 type Listing = Vec<(String, File)>;
 
 /// Files go to the worker this many at a time, which keeps each message short.
 const BATCH: usize = 100;
-/// The view is brought up to date this often during a scan, or less often once that takes long.
+/// The view is brought up to date this often during a scan.
 const REFRESH_MS: f64 = 400.0;
+/// Once that takes long, the scan gets this many times as long between two.
+const SCANNING_PER_REFRESH: f64 = 20.0;
 
 /// The state of many files seen as one dataset. It is `Copy`, and has a worker of its own.
 #[derive(Clone, Copy)]
 pub struct Dataset {
-    pub(crate) scan: Job,
+    pub(crate) scan: Job<()>,
     files: RwSignal<Option<SendWrapper<Listing>>>,
     view: RwSignal<Option<Arc<View>>>,
 }
@@ -34,7 +36,7 @@ impl Dataset {
 
     /// Whether files have been given.
     pub fn is_open(self) -> Signal<bool> {
-        Signal::derive(move || self.scan.state.with(|state| *state != JobState::Idle))
+        Signal::derive(move || self.scan.phase() != Phase::Idle)
     }
 
     /// Totals, schema drift, files, partitions and columns, of the files read so far.
@@ -49,7 +51,7 @@ impl Dataset {
 
     /// Why the scan stopped. A damaged file does not stop it.
     pub fn error(self) -> Signal<Option<InspectError>> {
-        Signal::derive(move || if let JobState::Failed(error) = self.scan.state.get() { Some(error) } else { None })
+        Signal::derive(move || self.scan.error())
     }
 
     /// The path and file behind a [`Place::File`](crate::model::Place::File).
@@ -90,50 +92,30 @@ impl Dataset {
         });
     }
 
-    async fn read_footers(self, total: usize, aside: Vec<String>) -> Option<Result<Reply, InspectError>> {
-        let (mut done, mut next_refresh) = (0, 0.0);
-        // A part that brings the worker down takes the others' summaries along. Its batch is then
-        // sent file by file to find it, and the scan starts again around it.
-        let (mut suspects, mut culprits) = (0..0, BTreeMap::<usize, InspectError>::new());
+    async fn read_footers(self, total: usize, aside: Vec<String>) -> Ending<()> {
+        let client = self.scan.remote.client()?;
+        let mut done = 0;
+        let mut next_refresh = 0.0;
         loop {
             self.scan.progress.set(Progress { done: done as u64, total: total as u64 });
-            let is_alone = |position: &usize| suspects.contains(position) || culprits.contains_key(position);
-            let end = (done..total.min(done + BATCH))
-                .find(is_alone)
-                .map_or(total.min(done + BATCH), |alone| alone.max(done + 1));
-            let batch = (done..end).filter_map(|position| Some((position, self.file(position)?)));
-            let (mut paths, blobs): (Vec<_>, Vec<Blob>) =
-                batch.map(|(position, (path, file))| ((position, path), file.into())).unzip();
-            let request = match culprits.get(&done) {
-                Some(error) => Request::AddFailedPart(done, paths.swap_remove(0).1, error.clone()),
-                None => Request::AddParts(paths),
-            };
-            match self.scan.ask(request, blobs).await? {
-                Ok(_) => done = end,
-                Err(error @ (InspectError::Crashed(_) | InspectError::Timeout(_)))
-                    if end > done && !culprits.contains_key(&done) =>
-                {
-                    if end == done + 1 {
-                        _ = culprits.insert(done, error)
-                    } else {
-                        suspects = done..end
-                    }
-                    done = 0;
-                    continue;
-                }
-                Err(error) => return Some(Err(error)),
+            let part =
+                |position| self.file(position).map(|(path, file)| (ask::PartName { position, path }, file.into()));
+            let batch: Vec<_> = (done..done + BATCH).map_while(part).collect();
+            if let Err(error) = client.add_parts(&batch).await? {
+                return Some(Err(error));
             }
+            done += batch.len();
             let started = Date::now();
             if done == total || started >= next_refresh {
-                match self.scan.reply(Request::Dataset(aside.clone()), Vec::new()).await? {
-                    Ok(Reply::View(view)) => self.view.set(Some(view)),
-                    other => return Some(other),
+                match self.scan.ask(ask::DatasetView { aside: aside.clone() }).await? {
+                    Ok(view) => self.view.set(Some(Arc::new(view))),
+                    Err(error) => return Some(Err(error)),
                 }
-                next_refresh = Date::now() + REFRESH_MS.max(20.0 * (Date::now() - started));
+                next_refresh = Date::now() + REFRESH_MS.max(SCANNING_PER_REFRESH * (Date::now() - started));
             }
             if done == total {
                 self.scan.remote.shut_down();
-                return Some(Ok(Reply::Done));
+                return Some(Ok(()));
             }
         }
     }

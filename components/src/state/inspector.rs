@@ -1,16 +1,19 @@
 use std::sync::Arc;
 
+use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use parquet_inspector::model::{
-    ErrorKind, FieldId, Finding, InspectError, MAX_BUDGET, Place, Preview, PreviewRequest, Reply, Request, RowWindow,
-    Summary, units,
+    ErrorKind, FieldId, Finding, InspectError, MAX_BUDGET, Place, Preview, PreviewRequest, RowWindow, Summary, ask,
+    units,
 };
 
-use super::{FileSource, Job, JobState, Options, Remote};
+use super::{FileSource, Job, Options, Phase, Remote, Run};
 use crate::browser;
 
 /// The number of columns that start selected.
 const FIRST_COLUMNS: usize = 32;
+/// Work that follows a preview waits this long, so that the rows are sent and painted first.
+const PAINTING_MS: u32 = 50;
 
 /// How far opening a file has come.
 #[derive(Clone, Debug, PartialEq)]
@@ -53,10 +56,6 @@ pub enum PreviewState {
     Failed(InspectError),
 }
 
-fn shows_damage(preview: &Result<Reply, InspectError>) -> bool {
-    matches!(preview, Ok(Reply::Preview(preview)) if preview.failures().any(|failure| failure.kind() == ErrorKind::Damaged))
-}
-
 /// The state of one inspected file. It is `Copy`, and several panels can share it.
 ///
 /// It lives as long as the component that made it, and takes its worker along when it goes.
@@ -83,16 +82,14 @@ fn shows_damage(preview: &Result<Reply, InspectError>) -> bool {
 pub struct Inspector {
     pub(crate) remote: Remote,
     source: RwSignal<Option<FileSource>>,
-    opening: Job,
-    pub(crate) previewing: Job,
-    pub(crate) finding: Job,
+    opening: Job<Summary>,
+    pub(crate) previewing: Job<Preview>,
+    pub(crate) finding: Job<Vec<Finding>>,
     summary: Memo<Option<Arc<Summary>>>,
     selection: RwSignal<Vec<FieldId>>,
     window: RwSignal<RowWindow>,
     budget: RwSignal<u64>,
     place: RwSignal<Option<Place>>,
-    /// The columns that, in this window, crashed a worker.
-    crashed: StoredValue<Vec<(FieldId, InspectError)>>,
     /// Whether the selection was made by the user or the host, and is not just the file's first columns.
     pub(crate) has_picked: RwSignal<bool>,
     /// The column that a link led to, until a preview has shown it.
@@ -102,42 +99,37 @@ pub struct Inspector {
 impl Inspector {
     /// An inspector with no file. It starts no worker until one is needed.
     pub fn new(options: Options) -> Self {
-        let (window, budget, remote) =
-            (RwSignal::new(options.window), RwSignal::new(options.budget.min(MAX_BUDGET)), Remote::reader(options));
-        let [opening, previewing, finding] = [(); 3].map(|()| Job::new(remote));
-        let summary = Memo::new_with_compare(
-            move |_| {
-                if let JobState::Done(Reply::Summary(summary)) = opening.state.get() { Some(summary) } else { None }
-            },
-            // Two files can have equal summaries.
-            |a, b| a.and_then(Option::as_ref).map(Arc::as_ptr) != b.and_then(Option::as_ref).map(Arc::as_ptr),
-        );
-        let (source, selection, place, crashed, has_picked, linked_column) = Default::default();
+        let window = RwSignal::new(options.window);
+        let budget = RwSignal::new(options.budget.min(MAX_BUDGET));
+        let remote = Remote::reader(options);
+        let opening = Job::new(remote);
+        // Two files can have equal summaries.
+        let differ = |a: Option<&Option<Arc<Summary>>>, b: Option<&Option<Arc<Summary>>>| {
+            a.and_then(Option::as_ref).map(Arc::as_ptr) != b.and_then(Option::as_ref).map(Arc::as_ptr)
+        };
         Self {
             remote,
-            source,
+            source: RwSignal::default(),
             opening,
-            previewing,
-            finding,
-            summary,
-            selection,
+            previewing: Job::new(remote),
+            finding: Job::new(remote),
+            summary: Memo::new_with_compare(move |_| opening.answer(), differ),
+            selection: RwSignal::default(),
             window,
             budget,
-            place,
-            crashed,
-            has_picked,
-            linked_column,
+            place: RwSignal::default(),
+            has_picked: RwSignal::default(),
+            linked_column: StoredValue::default(),
         }
     }
 
     /// How far opening has come.
     pub fn status(self) -> Signal<Status> {
-        Signal::derive(move || match self.opening.state.get() {
-            JobState::Running => Status::Opening,
-            JobState::Cancelled => Status::Cancelled,
-            JobState::Done(Reply::Summary(summary)) => Status::Inspected(summary),
-            JobState::Failed(error) => Status::Failed(error),
-            _ => Status::Empty,
+        Signal::derive(move || match self.opening.phase() {
+            Phase::Running => Status::Opening,
+            Phase::Cancelled => Status::Cancelled,
+            Phase::Failed(error) => Status::Failed(error),
+            Phase::Idle | Phase::Done => self.opening.answer().map_or(Status::Empty, Status::Inspected),
         })
     }
 
@@ -163,20 +155,18 @@ impl Inspector {
 
     /// The preview.
     pub fn preview_state(self) -> Signal<PreviewState> {
-        Signal::derive(move || match self.previewing.state.get() {
-            JobState::Running => PreviewState::Decoding,
-            JobState::Cancelled => PreviewState::Cancelled,
-            JobState::Done(Reply::Preview(preview)) => PreviewState::Ready(preview),
-            JobState::Failed(error) => PreviewState::Failed(error),
-            _ => self.obstacle().map_or(PreviewState::Idle, PreviewState::Unavailable),
+        Signal::derive(move || match (self.previewing.answer(), self.previewing.phase()) {
+            (Some(preview), _) => PreviewState::Ready(preview),
+            (_, Phase::Running) => PreviewState::Decoding,
+            (_, Phase::Cancelled) => PreviewState::Cancelled,
+            (_, Phase::Failed(error)) => PreviewState::Failed(error),
+            (_, Phase::Idle | Phase::Done) => self.obstacle().map_or(PreviewState::Idle, PreviewState::Unavailable),
         })
     }
 
     /// The findings, worst first. They follow the first preview.
     pub fn findings(self) -> Signal<Option<Arc<Vec<Finding>>>> {
-        Signal::derive(move || {
-            if let JobState::Done(Reply::Findings(findings)) = self.finding.state.get() { Some(findings) } else { None }
-        })
+        Signal::derive(move || self.finding.answer())
     }
 
     /// The payload budget for this file.
@@ -238,27 +228,35 @@ impl Inspector {
                     return Some(Err(error));
                 }
             };
-            let (request, blobs) = source.open_request(self.first_budget());
+            let (request, attached) = source.open_request(self.first_budget());
             self.source.set(Some(source));
-            let reply = self.opening.reply(request, blobs).await?;
-            if let Ok(Reply::Summary(summary)) = &reply {
-                self.selection.set(summary.columns().map(|(id, _)| id).take(FIRST_COLUMNS).collect());
-                self.opening.state.set(JobState::Done(Reply::Summary(summary.clone())));
-                self.preview();
+            match self.opening.ask_with(request, attached).await? {
+                Ok(summary) => self.begin_with(summary),
+                Err(error) => self.opening.fail(error),
             }
-            Some(reply)
+            // Either has ended this run already.
+            None
         });
+    }
+
+    fn begin_with(self, summary: Summary) {
+        self.selection.set(summary.columns().map(|(id, _)| id).take(FIRST_COLUMNS).collect());
+        self.opening.finish(summary);
+        self.preview();
+    }
+
+    fn jobs(self) -> [Run; 3] {
+        [*self.opening, *self.previewing, *self.finding]
     }
 
     fn forget_file(self) {
         self.remote.forget();
-        [self.opening, self.previewing, self.finding].into_iter().for_each(Job::reset);
+        self.jobs().into_iter().for_each(Run::reset);
         self.source.set(None);
         self.selection.set(Vec::new());
         self.has_picked.set(false);
         self.linked_column.set_value(None);
         self.place.set(None);
-        self.crashed.set_value(Vec::new());
         self.remote.bytes_read.set(0);
         self.budget.set(self.first_budget());
     }
@@ -271,7 +269,7 @@ impl Inspector {
 
     /// Stops all running work. The metadata stays.
     pub fn cancel(self) {
-        [self.opening, self.previewing, self.finding].into_iter().for_each(Job::cancel);
+        self.jobs().into_iter().for_each(Run::cancel);
         self.remote.cancel_all();
     }
 
@@ -302,14 +300,14 @@ impl Inspector {
     pub fn set_window(self, window: RowWindow) {
         if self.window.get_untracked() != window {
             self.window.set(window);
-            self.crashed.set_value(Vec::new());
             self.previewing.reset();
         }
     }
 
     /// Why the present columns and window give no preview.
     fn obstacle(self) -> Option<String> {
-        let (rows, first) = (self.summary.get()?.rows, self.window.get().first());
+        let rows = self.summary.get()?.rows;
+        let first = self.window.get().first();
         match rows {
             0 => Some("This file has zero rows, so there is nothing to preview.".to_owned()),
             _ if first >= rows => Some(format!(
@@ -325,11 +323,7 @@ impl Inspector {
     }
 
     pub(super) fn preview_request(self) -> PreviewRequest {
-        PreviewRequest {
-            fields: self.selection.get_untracked(),
-            window: self.window.get_untracked(),
-            crashed: self.crashed.get_value(),
-        }
+        PreviewRequest::new(self.selection.get_untracked(), self.window.get_untracked())
     }
 
     /// Decodes the selected columns in the window.
@@ -341,32 +335,23 @@ impl Inspector {
             return self.seek_findings();
         }
         self.previewing.start(async move {
-            loop {
-                let result = self.previewing.reply(Request::Preview(self.preview_request()), Vec::new()).await?;
-                let culprit = self
-                    .remote
-                    .client()?
-                    .take_crashed_field()
-                    .filter(|field| self.crashed.with_value(|known| known.iter().all(|(known, _)| known != field)));
-                match (result, culprit) {
-                    (Err(error), Some(field)) => self.crashed.update_value(|crashed| crashed.push((field, error))),
-                    (result, _) => {
-                        if shows_damage(&result) {
-                            self.renew_findings()
-                        } else {
-                            self.seek_findings()
-                        }
-                        return Some(result);
-                    }
-                }
+            let preview = self.previewing.ask(self.preview_request()).await?;
+            let is_damage = |failure: &InspectError| failure.kind() == ErrorKind::Damaged;
+            if preview.iter().flat_map(Preview::failures).any(is_damage) {
+                self.renew_findings()
+            } else {
+                self.seek_findings()
             }
+            Some(preview)
         });
     }
 
     fn seek_findings(self) {
-        if self.finding.state.with_untracked(|state| *state == JobState::Idle) {
-            // After a pause, so that the rows are sent and painted first.
-            self.finding.request_after(50, Request::Findings);
+        if untrack(|| self.finding.phase()) == Phase::Idle {
+            self.finding.start_repeatable(move || async move {
+                TimeoutFuture::new(PAINTING_MS).await;
+                self.finding.ask(ask::Findings).await
+            });
         }
     }
 

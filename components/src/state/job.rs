@@ -1,77 +1,160 @@
+//! One thing that is asked of a worker, as signals.
+
+use std::any::Any;
+use std::marker::PhantomData;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use futures::FutureExt;
 use futures::future::{AbortHandle, LocalBoxFuture, abortable};
 use leptos::prelude::*;
-use parquet_inspector::model::{InspectError, Progress, Reply, Request};
+use parquet_inspector::model::{Ask, InspectError, Progress, Written};
 use web_sys::Blob;
 
-use super::Remote;
-use crate::client::Outcome;
+use super::remote::Remote;
+use crate::client::{Attached, Ending};
+
+type AnyAnswer = Arc<dyn Any + Send + Sync>;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub enum JobState {
+pub enum Phase {
     #[default]
     Idle,
     Running,
     Cancelled,
-    Done(Reply),
+    Done,
     Failed(InspectError),
 }
 
-/// One thing that is asked of the worker. Starting again drops the earlier run, so a late reply never shows.
+/// All of a [`Job`] but the type of its answer, so that the page has one copy of its code.
 #[derive(Clone, Copy)]
-pub struct Job {
+pub struct Run {
     pub remote: Remote,
-    pub state: RwSignal<JobState>,
+    /// With the answer, exactly while the phase is [`Phase::Done`].
+    state: RwSignal<(Phase, Option<AnyAnswer>)>,
     pub progress: RwSignal<Progress>,
-    run: StoredValue<Option<AbortHandle>>,
+    handle: StoredValue<Option<AbortHandle>>,
     /// Starts the last run again.
     again: StoredValue<Option<Arc<dyn Fn() + Send + Sync>>>,
 }
 
-impl Job {
+/// Work that gives a `T`. Starting again drops the earlier run, so a late answer never shows.
+pub struct Job<T>(Run, PhantomData<fn() -> T>);
+
+impl<T> Clone for Job<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Job<T> {}
+
+impl<T> Deref for Job<T> {
+    type Target = Run;
+
+    fn deref(&self) -> &Run {
+        &self.0
+    }
+}
+
+impl<T: Send + Sync + 'static> Job<T> {
     pub fn new(remote: Remote) -> Self {
-        let (state, progress, run, again) = Default::default();
-        let job = Self { remote, state, progress, run, again };
-        on_cleanup(move || job.abort());
-        job
+        Self(Run::new(remote), PhantomData)
     }
 
-    /// One request, with its progress shown as this job's. `None` if it was cancelled.
-    pub async fn ask(self, request: Request, blobs: Vec<Blob>) -> Option<Outcome> {
-        self.remote.client()?.ask(request, blobs, move |progress| _ = self.progress.try_set(progress)).await
+    pub fn answer(self) -> Option<Arc<T>> {
+        self.state.with(|(_, answer)| answer.clone())?.downcast().ok()
     }
 
-    /// As [`Self::ask`], for a request whose reply is all there is.
-    pub async fn reply(self, request: Request, blobs: Vec<Blob>) -> Option<Result<Reply, InspectError>> {
-        Some(self.ask(request, blobs).await?.map(|(reply, _)| reply))
+    /// `None` until it has given an answer or failed.
+    pub fn result(self) -> Option<Result<Arc<T>, InspectError>> {
+        self.answer().map(Ok).or_else(|| self.error().map(Err))
+    }
+
+    /// Ends any run with this answer.
+    pub fn finish(self, answer: T) {
+        self.abort();
+        self.state.set((Phase::Done, Some(Arc::new(answer))));
     }
 
     /// Runs one request.
-    pub fn request(self, request: Request) {
-        self.request_after(0, request);
+    pub fn request(self, request: impl Ask<Answer = T> + Send + Sync) {
+        self.start_repeatable(move || self.0.ask(request.clone()));
     }
 
-    pub fn request_after(self, pause_ms: u32, request: Request) {
-        self.start_repeatable(move || {
-            let request = request.clone();
-            async move {
-                if pause_ms > 0 {
-                    gloo_timers::future::TimeoutFuture::new(pause_ms).await;
-                }
-                self.reply(request, Vec::new()).await
-            }
-        });
+    /// Runs any steps.
+    pub fn start(self, steps: impl Future<Output = Ending<T>> + 'static) {
+        self.0.start(steps.map(|ending| Some(ending?.map(|answer| Arc::new(answer) as AnyAnswer))).boxed_local());
     }
 
     /// As [`Self::start`], for steps that "Try again" and "Allow" can run anew.
     pub fn start_repeatable<Steps>(self, steps: impl Fn() -> Steps + Send + Sync + 'static)
     where
-        Steps: Future<Output = Option<Result<Reply, InspectError>>> + 'static,
+        Steps: Future<Output = Ending<T>> + 'static,
     {
         self.again.set_value(Some(Arc::new(move || self.start(steps()))));
         self.repeat();
+    }
+}
+
+impl Run {
+    fn new(remote: Remote) -> Self {
+        let run = Self {
+            remote,
+            state: RwSignal::default(),
+            progress: RwSignal::default(),
+            handle: StoredValue::default(),
+            again: StoredValue::default(),
+        };
+        on_cleanup(move || run.abort());
+        run
+    }
+
+    /// One request, with its progress shown as this job's.
+    pub async fn ask<R: Ask>(self, request: R) -> Ending<R::Answer> {
+        self.ask_with(request, Attached::default()).await
+    }
+
+    pub async fn ask_with<R: Ask>(self, request: R, attached: Attached) -> Ending<R::Answer> {
+        self.remote.ask(request, attached, Some(self.progress)).await
+    }
+
+    pub async fn ask_for_file(self, request: impl Ask<Answer = Written>) -> Ending<(Written, Blob)> {
+        self.remote.ask_for_file(request, Some(self.progress)).await
+    }
+
+    fn start(self, steps: LocalBoxFuture<'static, Ending<AnyAnswer>>) {
+        self.abort();
+        self.progress.set(Progress::default());
+        self.state.set((Phase::Running, None));
+        let (steps, handle) = abortable(steps);
+        let steps = self.remote.attend(steps.map(Result::ok));
+        self.handle.set_value(Some(handle.clone()));
+        wasm_bindgen_futures::spawn_local(async move {
+            let state = match steps.await.flatten() {
+                _ if handle.is_aborted() => return,
+                Some(Ok(answer)) => (Phase::Done, Some(answer)),
+                Some(Err(error)) => (Phase::Failed(error), None),
+                None => (Phase::Cancelled, None),
+            };
+            self.state.try_set(state);
+        });
+    }
+
+    pub fn phase(self) -> Phase {
+        self.state.with(|(phase, _)| phase.clone())
+    }
+
+    pub fn is_running(self) -> bool {
+        self.phase() == Phase::Running
+    }
+
+    pub fn is_done(self) -> bool {
+        self.phase() == Phase::Done
+    }
+
+    pub fn error(self) -> Option<InspectError> {
+        if let Phase::Failed(error) = self.phase() { Some(error) } else { None }
     }
 
     pub fn can_repeat(self) -> bool {
@@ -82,49 +165,26 @@ impl Job {
         self.again.get_value().inspect(|again| again());
     }
 
-    /// Runs any steps. They give `None` if they were cancelled.
-    pub fn start(self, steps: impl Future<Output = Option<Result<Reply, InspectError>>> + 'static) {
-        self.start_boxed(steps.boxed_local());
-    }
-
-    fn start_boxed(self, steps: LocalBoxFuture<'static, Option<Result<Reply, InspectError>>>) {
-        self.abort();
-        self.progress.set(Progress::default());
-        self.state.set(JobState::Running);
-        let (steps, handle) = abortable(steps);
-        let steps = self.remote.attend(steps.map(Result::ok));
-        self.run.set_value(Some(handle.clone()));
-        wasm_bindgen_futures::spawn_local(async move {
-            let outcome = steps.await.flatten();
-            if !handle.is_aborted() {
-                self.state.try_set(
-                    outcome.map_or(JobState::Cancelled, |result| result.map_or_else(JobState::Failed, JobState::Done)),
-                );
-            }
-        });
-    }
-
-    fn abort(self) {
-        self.run.try_update_value(Option::take).flatten().inspect(AbortHandle::abort);
-    }
-
-    pub fn is_running(self) -> bool {
-        self.state.with(|state| *state == JobState::Running)
-    }
-
     pub fn cancel(self) {
         if untrack(|| self.is_running()) {
-            self.set(JobState::Cancelled);
+            self.stop(Phase::Cancelled);
         }
     }
 
     pub fn reset(self) {
-        self.set(JobState::Idle);
+        self.stop(Phase::Idle);
     }
 
-    /// Ends any run with this state.
-    pub fn set(self, state: JobState) {
+    pub fn fail(self, error: InspectError) {
+        self.stop(Phase::Failed(error));
+    }
+
+    fn stop(self, phase: Phase) {
         self.abort();
-        self.state.maybe_update(|known| std::mem::replace(known, state) != *known);
+        self.state.maybe_update(|state| std::mem::replace(state, (phase, None)).0 != state.0);
+    }
+
+    fn abort(self) {
+        self.handle.try_update_value(Option::take).flatten().inspect(AbortHandle::abort);
     }
 }

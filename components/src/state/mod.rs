@@ -1,4 +1,4 @@
-//! The handles that hold all state. Panels only show it.
+//! The handles, which hold what panels share: the file, the selection, the window and the work under way.
 
 mod comparison;
 mod dataset;
@@ -14,7 +14,7 @@ mod tests;
 pub use comparison::Comparison;
 pub use dataset::Dataset;
 pub use inspector::{Inspector, PreviewState, Status};
-pub(crate) use job::{Job, JobState};
+pub(crate) use job::{Job, Phase, Run};
 pub use options::{Options, Theme};
 pub(crate) use remote::Remote;
 pub use source::FileSource;

@@ -3,23 +3,43 @@ use std::sync::Arc;
 
 use futures::future::{AbortHandle, abortable};
 use leptos::prelude::*;
-use parquet_inspector::model::Request;
+use parquet_inspector::model::{Ask, InspectError, Progress, Written, ask};
 use send_wrapper::SendWrapper;
+use web_sys::Blob;
 
 use super::Options;
 use crate::browser;
-use crate::client::Client;
+use crate::client::{Attached, Client, Ending};
 
 /// A worker that belongs to the current reactive owner. Nothing of the browser is touched until it is used,
 /// so it can be made and dropped on a server.
 #[derive(Clone, Copy)]
 pub struct Remote {
     pub options: StoredValue<Options>,
-    worker: &'static str,
+    worker: WorkerKind,
     client: StoredValue<Option<SendWrapper<Rc<Client>>>>,
     pub bytes_read: RwSignal<u64>,
     /// One for each piece of work that has not ended.
     running: RwSignal<Vec<Arc<AbortHandle>>>,
+}
+
+/// The worker binaries.
+#[derive(Clone, Copy)]
+enum WorkerKind {
+    Reader,
+    Dataset,
+    Trial,
+}
+
+impl WorkerKind {
+    /// What `loader.js` knows it by.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Reader => "reader",
+            Self::Dataset => "dataset",
+            Self::Trial => "trial",
+        }
+    }
 }
 
 /// Lists a piece of work as running for as long as it lives.
@@ -33,19 +53,19 @@ impl Drop for Attended {
 
 impl Remote {
     pub fn reader(options: Options) -> Self {
-        Self::new(StoredValue::new(options), "reader")
+        Self::new(StoredValue::new(options), WorkerKind::Reader)
     }
 
     pub fn for_datasets(options: Options) -> Self {
-        Self::new(StoredValue::new(options), "dataset")
+        Self::new(StoredValue::new(options), WorkerKind::Dataset)
     }
 
     /// A second worker, with the encoders.
     pub fn for_trials(self) -> Self {
-        Self::new(self.options, "trial")
+        Self::new(self.options, WorkerKind::Trial)
     }
 
-    fn new(options: StoredValue<Options>, worker: &'static str) -> Self {
+    fn new(options: StoredValue<Options>, worker: WorkerKind) -> Self {
         let remote = Self {
             options,
             worker,
@@ -54,7 +74,7 @@ impl Remote {
             running: RwSignal::default(),
         };
         on_cleanup(move || {
-            remote.abort_all();
+            remote.cancel_all();
             remote.shut_down();
         });
         remote
@@ -69,23 +89,51 @@ impl Remote {
         let watchdog_ms =
             self.options.try_with_value(|options| options.watchdog.as_millis().min(i32::MAX as u128) as u32)?;
         let create = || {
-            let url = browser::absolute(&format!("{}&worker={}", self.asset("loader.js"), self.worker));
-            SendWrapper::new(Client::new(url, watchdog_ms, move |bytes| _ = self.bytes_read.try_set(bytes)))
+            let url = browser::absolute(&format!("{}&worker={}", self.asset("loader.js"), self.worker.name()));
+            SendWrapper::new(Rc::new(Client::new(url, watchdog_ms, move |bytes| _ = self.bytes_read.try_set(bytes))))
         };
         self.client.try_update_value(|client| Rc::clone(client.get_or_insert_with(create)))
     }
 
-    fn if_started(self, act: fn(&Rc<Client>)) {
+    fn if_started(self, act: fn(&Client)) {
         let client = self.client.try_with_value(|client| client.as_deref().cloned());
-        client.flatten().inspect(act);
+        client.flatten().inspect(|client| act(client));
+    }
+
+    async fn exchange<R: Ask>(
+        self,
+        request: R,
+        attached: Attached,
+        progress: Option<RwSignal<Progress>>,
+    ) -> Ending<(R::Answer, Option<Blob>)> {
+        let report = move |now| _ = progress.map(|progress| progress.try_set(now));
+        self.client()?.ask(request, attached, Rc::new(report)).await
+    }
+
+    pub async fn ask<R: Ask>(
+        self,
+        request: R,
+        attached: Attached,
+        progress: Option<RwSignal<Progress>>,
+    ) -> Ending<R::Answer> {
+        Some(self.exchange(request, attached, progress).await?.map(|(answer, _)| answer))
+    }
+
+    /// For a request that writes a file.
+    pub async fn ask_for_file(
+        self,
+        request: impl Ask<Answer = Written>,
+        progress: Option<RwSignal<Progress>>,
+    ) -> Ending<(Written, Blob)> {
+        let missing = || InspectError::Unavailable("the worker sent no file".to_owned());
+        let answered = self.exchange(request, Attached::default(), progress).await?;
+        Some(answered.and_then(|(written, file)| Ok((written, file.ok_or_else(missing)?))))
     }
 
     /// Lets one value or page of the worker's files take this many bytes, in all later requests.
     pub fn allow(self, bytes: u64) {
         let Some(client) = self.client() else { return };
-        wasm_bindgen_futures::spawn_local(
-            async move { _ = client.ask(Request::Allow(bytes), Vec::new(), |_| ()).await },
-        );
+        wasm_bindgen_futures::spawn_local(async move { _ = client.prepare(ask::Allow(bytes), Vec::new()).await });
     }
 
     /// Counts `work` as running from now on, and lets [`Self::cancel_all`] end it with `None`.
@@ -103,21 +151,16 @@ impl Remote {
         self.running.with(|running| !running.is_empty())
     }
 
-    fn abort_all(self) {
+    pub fn cancel_all(self) {
         self.running.try_with_untracked(|running| running.iter().for_each(|work| work.abort()));
     }
 
-    pub fn cancel_all(self) {
-        self.abort_all();
-        self.if_started(Client::cancel_all);
-    }
-
     pub fn forget(self) {
-        self.abort_all();
+        self.cancel_all();
         self.if_started(Client::forget);
     }
 
     pub fn shut_down(self) {
-        self.if_started(|client| client.shut_down());
+        self.if_started(Client::shut_down);
     }
 }

@@ -1,17 +1,17 @@
-//! What a host can ask of an [`Inspector`] as data: answers, exports and the report.
+//! What a host can ask of an [`Inspector`]: typed answers, views, exports and the report.
 
+use parquet_inspector::model::{Ask, View};
 use std::ops::Range;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use parquet_inspector::model::{ExportFormat, ExportRequest, InspectError, Query, Reply, ReportOptions, Request, View};
+use parquet_inspector::model::{ExportFormat, ExportRequest, InspectError, Query, Question, ReportOptions, ask};
 use web_sys::Blob;
 
-use super::{Inspector, Job, JobState, Remote};
-
-fn cancelled<T>() -> Result<T, InspectError> {
-    Err(InspectError::Invalid("the request was cancelled".to_owned()))
-}
+use super::inspector::Inspector;
+use super::job::{Job, Run};
+use super::remote::Remote;
+use crate::client::{Attached, Ending};
 
 /// Ends a worker, however its work ends.
 struct Hired(Remote);
@@ -23,53 +23,70 @@ impl Drop for Hired {
 }
 
 impl Inspector {
-    async fn ask(self, request: Request) -> Result<(Reply, Option<Blob>), InspectError> {
-        let outcome = async { self.remote.client()?.ask(request, Vec::new(), |_| ()).await };
-        self.remote.attend(outcome).await.unwrap_or_else(cancelled)
+    /// Counts the work as running, so that [`Self::cancel`] can stop it.
+    async fn attend<T>(self, work: impl Future<Output = Ending<T>>) -> Result<T, InspectError> {
+        let cancelled = || Err(InspectError::Invalid("the request was cancelled".to_owned()));
+        self.remote.attend(work).await.unwrap_or_else(cancelled)
     }
 
-    async fn ask_for_blob(self, request: Request) -> Result<Blob, InspectError> {
-        self.ask(request).await?.1.ok_or_else(|| InspectError::Unavailable("the worker sent no file".to_owned()))
+    /// Asks the engine for data, for markup of your own. [`model::ask`](crate::model::ask) lists the questions.
+    /// [`Self::cancel`] stops it, as does dropping the future.
+    ///
+    /// ```no_run
+    /// # use leptos_parquet_inspector::Inspector;
+    /// use leptos_parquet_inspector::model::{InspectError, ask};
+    ///
+    /// async fn null_counts(inspector: Inspector) -> Result<Vec<(String, Option<u64>)>, InspectError> {
+    ///     let columns = inspector.ask(ask::Columns).await?;
+    ///     Ok(columns.into_iter().map(|column| (column.path, column.nulls)).collect())
+    /// }
+    /// ```
+    pub async fn ask<Q: Question>(self, question: Q) -> Result<Q::Answer, InspectError> {
+        let answer = self.attend(self.remote.ask(question, Attached::default(), None)).await?;
+        if Q::NAME == ask::Verify::NAME {
+            self.renew_findings();
+        }
+        Ok(answer)
     }
 
-    /// Asks the engine a question, for markup of your own. [`Self::cancel`] stops it, as does dropping the future.
+    /// What a panel shows, with its English headings and sentences. It is stopped as [`Self::ask`] is.
     pub async fn query(self, query: Query) -> Result<Arc<View>, InspectError> {
-        let reply = if query == Query::SizeTrial && self.source().with_untracked(Option::is_some) {
+        let view = if query == Query::SizeTrial && self.source().with_untracked(Option::is_some) {
             let owner = Owner::new();
-            let job = owner.with(|| Job::new(self.remote.for_trials()));
-            self.try_sizes(job).await.unwrap_or_else(cancelled)?
+            let job = owner.with(|| Job::<View>::new(self.remote.for_trials()));
+            self.attend(self.try_sizes(*job)).await?
         } else {
-            self.ask(Request::View(query.clone())).await?.0
+            self.attend(self.remote.ask(query.clone(), Attached::default(), None)).await?
         };
         if query == Query::Verify {
             self.renew_findings();
         }
-        Ok(if let Reply::View(view) = reply { view } else { Arc::default() })
+        Ok(Arc::new(view))
     }
 
     /// Runs the size trial in the job's worker, which is ended afterwards.
-    pub(crate) async fn try_sizes(self, job: Job) -> Option<Result<Reply, InspectError>> {
+    pub(crate) async fn try_sizes(self, job: Run) -> Ending<View> {
         let _worker = Hired(job.remote);
-        let (request, blobs) = self.source().get_untracked()?.open_request(self.first_budget());
+        let (request, attached) = self.source().get_untracked()?.open_request(self.first_budget());
         let steps = async {
-            if let failed @ Err(_) = job.reply(request, blobs).await? {
-                return Some(failed);
+            if let Err(error) = job.ask_with(request, attached).await? {
+                return Some(Err(error));
             }
-            _ = job.reply(Request::Allow(self.budget().get_untracked()), Vec::new()).await?;
-            job.reply(Request::View(Query::SizeTrial), Vec::new()).await
+            _ = job.ask(ask::Allow(self.budget().get_untracked())).await?;
+            job.ask(ask::TrySizes).await
         };
         self.remote.attend(steps).await
     }
 
-    pub(crate) fn report_request(self, omit_values: bool) -> Request {
-        let has_preview = self.previewing.state.with_untracked(|state| matches!(state, JobState::Done(_)));
-        Request::Report(ReportOptions { preview: has_preview.then(|| self.preview_request()), omit_values })
+    pub(crate) fn report_request(self, omit_values: bool) -> ReportOptions {
+        ReportOptions { preview: untrack(|| self.previewing.is_done()).then(|| self.preview_request()), omit_values }
     }
 
     /// The JSON report, with the present preview if there is one. `omit_values` leaves out rows, bounds and
     /// metadata values.
     pub async fn report(self, omit_values: bool) -> Result<Blob, InspectError> {
-        self.ask_for_blob(self.report_request(omit_values)).await
+        let (_, file) = self.attend(self.remote.ask_for_file(self.report_request(omit_values), None)).await?;
+        Ok(file)
     }
 
     /// Any rows of the selected columns, apart from unsupported ones. It gives the whole file or an error, never a part.
@@ -78,6 +95,7 @@ impl Inspector {
         if let Some(summary) = self.summary().get_untracked() {
             fields.retain(|field| summary.is_supported(*field));
         }
-        self.ask_for_blob(Request::Export(ExportRequest { fields, rows, format })).await
+        let (_, file) = self.attend(self.remote.ask_for_file(ExportRequest { fields, rows, format }, None)).await?;
+        Ok(file)
     }
 }

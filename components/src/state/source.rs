@@ -1,10 +1,11 @@
 use std::sync::Arc;
 
-use parquet_inspector::model::{Origin, Request, UrlSource};
+use parquet_inspector::model::{UrlSource, ask};
 use send_wrapper::SendWrapper;
 use web_sys::{Blob, File};
 
 use crate::browser;
+use crate::client::Attached;
 
 /// A file to open: a `File`, a `Blob`, bytes, or a URL.
 ///
@@ -62,12 +63,12 @@ impl FileSource {
         }
     }
 
-    pub(crate) fn open_request(&self, budget: u64) -> (Request, Vec<Blob>) {
-        let origin = match &self.content {
-            Content::Url(source) => Origin::Url(UrlSource { url: browser::absolute(&source.url), ..source.clone() }),
-            _ => Origin::Blob,
+    pub(crate) fn open_request(&self, budget: u64) -> (ask::Open, Attached) {
+        let url = match &self.content {
+            Content::Url(source) => Some(UrlSource { url: browser::absolute(&source.url), ..source.clone() }),
+            Content::Blob(_) | Content::Bytes(_) => None,
         };
-        (Request::Open { name: self.name.clone(), origin, budget }, self.blob().into_iter().collect())
+        (ask::Open { name: self.name.clone(), budget }, Attached { blobs: self.blob().into_iter().collect(), url })
     }
 }
 

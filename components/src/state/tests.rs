@@ -10,7 +10,7 @@ use gloo_worker::Codec;
 use js_sys::{Array, Function, Reflect};
 use leptos::prelude::*;
 use parquet_inspector::model::*;
-use parquet_inspector::worker::{Command, Envelope, Event, ObjectCodec};
+use parquet_inspector::worker::{Command, Envelope, Event, Notice, ObjectCodec, pack, unpack};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
@@ -56,14 +56,14 @@ fn property(of: &JsValue, name: &str) -> JsValue {
     Reflect::get(of, &name.into()).unwrap()
 }
 
-fn summary(rows: u64) -> Arc<Summary> {
+fn summary(rows: u64) -> Summary {
     let field = |index: usize| Field {
         name: format!("c{index}"),
         type_label: "INT32".into(),
         depth: 0,
         unsupported: (index == 1).then(|| "LZO".into()),
     };
-    Arc::new(Summary {
+    Summary {
         name: "f".into(),
         size: 1,
         rows,
@@ -73,29 +73,25 @@ fn summary(rows: u64) -> Arc<Summary> {
         fields: (0..40).map(field).collect(),
         leaves: vec![],
         problems: vec![],
-    })
+    }
 }
 
-fn rows_from(first: u64) -> Reply {
-    Reply::Preview(Arc::new(Preview {
-        fields: vec![],
-        table: Arc::new(Table { first_row: Some(first), ..Table::default() }),
-        warnings: vec![],
-    }))
+fn rows_from(first: u64) -> Preview {
+    Preview { table: Arc::new(Table { first_row: Some(first), ..Table::default() }), ..Preview::default() }
 }
 
 impl Stage {
     /// An inspector whose file of 1,000 rows is open, and whose first preview is under way.
     async fn opened(watchdog: Duration) -> Self {
         _ = any_spawner::Executor::init_wasm_bindgen();
-        let (owner, fake) =
-            (Owner::new(), Array::from(&Function::new_no_args(FAKE_WORKER).call0(&JsValue::NULL).unwrap()));
+        let owner = Owner::new();
+        let fake = Array::from(&Function::new_no_args(FAKE_WORKER).call0(&JsValue::NULL).unwrap());
         let inspector = owner.with(|| Inspector::new(Options { watchdog, ..Options::default() }));
         let stage = Self { inspector, owner, workers: fake.get(0).into(), restore: fake.get(1).into() };
         assert_eq!(stage.workers.length(), 0);
         inspector.open(vec![1, 2, 3]);
         stage.deliver(Wire::WorkerLoaded).await;
-        stage.reply(stage.last_run().0, Reply::Summary(summary(1000))).await;
+        stage.reply::<ask::Open>(summary(1000)).await;
         stage
     }
 
@@ -121,15 +117,27 @@ impl Stage {
             .collect()
     }
 
-    fn last_run(&self) -> (u32, Request) {
-        let run = |(_, envelope): &(usize, Envelope)| {
-            if let Command::Run(request) = envelope.message()? { Some((envelope.id, request)) } else { None }
+    /// The latest request of this type, and its id.
+    fn last<R: Ask>(&self) -> (u32, R) {
+        let run = |(_, envelope): &(usize, Envelope)| match envelope.message()? {
+            Command::Run { name, request, .. } if name == R::NAME => Some((envelope.id, unpack(&request)?)),
+            _ => None,
         };
-        self.received().iter().filter_map(run).rfind(|(_, request)| *request != Request::Findings).unwrap()
+        self.received().iter().rev().find_map(run).unwrap()
     }
 
-    async fn reply(&self, id: u32, reply: Reply) {
-        self.deliver(Wire::ProcessOutput(self.received()[0].0, Envelope::new(id, &Event::Done(Ok(reply)), &[]))).await;
+    async fn reply<R: Ask>(&self, answer: R::Answer) {
+        let envelope = Envelope::new(self.last::<R>().0, &Event::Done(Ok(pack(&answer))), &[]);
+        self.deliver(Wire::ProcessOutput(self.received()[0].0, envelope)).await;
+    }
+
+    /// The worker panics in a job, and the next one is loaded.
+    async fn panic(&self, job: u32, field: Option<FieldId>) {
+        let init = web_sys::MessageEventInit::new();
+        init.set_data(&ObjectCodec::encode(Notice::Panic { text: "on purpose".into(), job: Some(job), field }));
+        let event = web_sys::MessageEvent::new_with_event_init_dict("message", &init).unwrap();
+        self.workers.at(-1).unchecked_into::<web_sys::EventTarget>().dispatch_event(&event).unwrap();
+        self.deliver(Wire::WorkerLoaded).await;
     }
 
     fn preview(&self) -> PreviewState {
@@ -148,7 +156,7 @@ async fn opening_previews_the_first_32_columns() {
     let stage = Stage::opened(PATIENT).await;
 
     let expected = PreviewRequest::new((0..32).map(FieldId), RowWindow::default());
-    assert_eq!(stage.last_run().1, Request::Preview(expected));
+    assert_eq!(stage.last::<PreviewRequest>().1, expected);
     assert_eq!(stage.preview(), PreviewState::Decoding);
 }
 
@@ -161,10 +169,10 @@ async fn each_change_discards_the_preview_and_its_late_reply() {
     ];
     for change in changes {
         let stage = Stage::opened(PATIENT).await;
-        let (outdated, _) = stage.last_run();
+        let (outdated, _) = stage.last::<PreviewRequest>();
 
         change(stage.inspector);
-        stage.reply(outdated, rows_from(0)).await;
+        stage.reply::<PreviewRequest>(rows_from(0)).await;
 
         assert_eq!(stage.preview(), PreviewState::Idle);
         assert!(
@@ -179,11 +187,12 @@ async fn each_change_discards_the_preview_and_its_late_reply() {
 #[wasm_bindgen_test]
 async fn cancel_keeps_the_metadata_and_clear_keeps_the_window() {
     let stage = Stage::opened(PATIENT).await;
-    let (inspector, window) = (stage.inspector, RowWindow::new(2000, 5).unwrap());
+    let inspector = stage.inspector;
+    let window = RowWindow::new(2000, 5).unwrap();
 
     inspector.cancel();
     assert_eq!(stage.preview(), PreviewState::Cancelled);
-    assert_eq!(inspector.summary().get_untracked(), Some(summary(1000)));
+    assert_eq!(inspector.summary().get_untracked(), Some(summary(1000).into()));
     inspector.set_window(window);
     assert!(matches!(stage.preview(), PreviewState::Unavailable(why) if why.contains("beyond the file")));
 
@@ -201,10 +210,10 @@ async fn after_a_timeout_a_new_worker_reopens_the_file() {
 
     stage.inspector.preview_from(3);
     stage.deliver(Wire::WorkerLoaded).await;
-    stage.reply(stage.last_run().0, rows_from(3)).await;
+    stage.reply::<PreviewRequest>(rows_from(3)).await;
 
     let (_, reopening) = &stage.received()[0];
-    assert!(matches!(reopening.message(), Some(Command::Run(Request::Open { .. }))));
+    assert!(matches!(reopening.message(), Some(Command::Run { name, .. }) if name == ask::Open::NAME));
     assert_eq!(reopening.blobs()[0].size(), 3.0);
     assert!(matches!(stage.preview(), PreviewState::Ready(preview) if preview.first_row() == 3));
 }
@@ -223,7 +232,8 @@ async fn the_worker_ends_with_its_owner() {
 #[wasm_bindgen_test]
 fn the_codec_carries_a_file_and_64_bit_positions() {
     let file: Blob = File::new_with_str_sequence(&Array::of1(&"PAR1".into()), "a").unwrap().into();
-    let command = Command::Run(Request::Layout((1 << 53) + 1..u64::MAX));
+    let command =
+        Command::Run { name: "Layout".into(), request: pack(&ask::Layout((1 << 53) + 1..u64::MAX)), url: None };
 
     let sent = ObjectCodec::encode(Envelope::new(7, &command, &[file]));
     let cloned = Function::from(property(&js_sys::global(), "structuredClone")).call1(&JsValue::NULL, &sent).unwrap();
@@ -253,4 +263,44 @@ async fn a_hosts_requests_count_as_busy_and_can_be_cancelled() {
 
         assert!(!running.await && !is_busy());
     }
+}
+
+#[wasm_bindgen_test]
+async fn a_crash_marks_its_column_and_other_jobs_are_run_again() {
+    let stage = Stage::opened(PATIENT).await;
+    let mut rows = stage.inspector.ask(ask::GroupRows(0)).boxed_local();
+    assert!((&mut rows).now_or_never().is_none());
+
+    stage.panic(stage.last::<PreviewRequest>().0, Some(FieldId(3))).await;
+    assert!((&mut rows).now_or_never().is_none());
+    stage.reply::<ask::GroupRows>(0..1000).await;
+
+    assert_eq!(stage.workers.length(), 2);
+    assert_eq!(stage.last::<PreviewRequest>().1.crashed, [(FieldId(3), InspectError::Crashed("on purpose".into()))]);
+    assert_eq!(rows.await, Ok(0..1000));
+}
+
+#[wasm_bindgen_test]
+async fn export_and_report_give_the_file_that_the_worker_wrote() {
+    let stage = Stage::opened(PATIENT).await;
+    stage.reply::<PreviewRequest>(rows_from(0)).await;
+    stage.inspector.select([FieldId(0), FieldId(1), FieldId(2)]);
+    let mut both =
+        futures::future::join(stage.inspector.export(5..9, ExportFormat::Json), stage.inspector.report(true))
+            .boxed_local();
+    assert!((&mut both).now_or_never().is_none());
+    let (export_id, export) = stage.last::<ExportRequest>();
+    let (report_id, report) = stage.last::<ReportOptions>();
+
+    // The later request is answered first.
+    for (id, text) in [(report_id, "report"), (export_id, "rows")] {
+        let envelope =
+            Envelope::new(id, &Event::Done(Ok(pack(&Written::default()))), &[gloo_file::Blob::new(text).into()]);
+        stage.deliver(Wire::ProcessOutput(stage.received()[0].0, envelope)).await;
+    }
+
+    let (rows, json) = both.await;
+    assert_eq!((rows.unwrap().size(), json.unwrap().size()), (4.0, 6.0));
+    assert_eq!(export, ExportRequest { fields: vec![FieldId(0), FieldId(2)], rows: 5..9, format: ExportFormat::Json });
+    assert_eq!(report, ReportOptions { preview: None, omit_values: true });
 }

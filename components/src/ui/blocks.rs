@@ -1,19 +1,19 @@
 //! Shows the engine's views.
 
 use leptos::prelude::*;
-use parquet_inspector::model::{Block, Query, Reply, Request, View};
+use parquet_inspector::model::{Block, Query, View};
 
 use super::chart::chart;
 use super::strips::strips;
 use super::tree::value_tree;
 use super::{Scope, alert, data_table, fresh, job_status, note, region};
 use crate::browser;
-use crate::state::{Job, JobState};
+use crate::state::{Job, Run};
 
 /// Longer text is cut on the page; copying gives all of it.
 const SHOWN_CODE: usize = 100_000;
 
-pub fn blocks(scope: Scope, view: &View, job: Option<Job>) -> AnyView {
+pub fn blocks(scope: Scope, view: &View, job: Option<Run>) -> AnyView {
     let show = |block: &Block| match block.clone() {
         Block::Heading(text) => view! { <h3>{text}</h3> }.into_any(),
         Block::Verdict(text) => note("pqi-verdict", text),
@@ -55,24 +55,18 @@ fn code(title: String, text: String) -> AnyView {
     .into_any()
 }
 
-pub fn job_result(scope: Scope, job: Job) -> AnyView {
-    fresh(move || {
-        if let JobState::Done(Reply::View(view)) = job.state.get() {
-            Some(untrack(|| blocks(scope, &view, Some(job))))
-        } else {
-            None
-        }
-    })
+pub fn job_result(scope: Scope, job: Job<View>) -> AnyView {
+    fresh(move || job.answer().map(|view| untrack(|| blocks(scope, &view, Some(*job)))))
 }
 
 /// A job's progress, and then its view.
-pub fn job_view(scope: Scope, job: Job, activity: &'static str) -> AnyView {
-    (job_status(scope, job, activity, move || job.cancel()), job_result(scope, job)).into_any()
+pub fn job_view(scope: Scope, job: Job<View>, activity: &'static str) -> AnyView {
+    (job_status(scope, *job, activity), job_result(scope, job)).into_any()
 }
 
 /// Asks a question at once, and shows the answer.
 pub fn query_view(scope: Scope, query: Query) -> AnyView {
     let job = Job::new(scope.remote);
-    job.request(Request::View(query));
+    job.request(query);
     job_view(scope, job, "Reading")
 }

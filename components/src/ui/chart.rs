@@ -24,14 +24,19 @@ extern "C" {
 }
 
 pub fn chart(scope: Scope, curve: Curve) -> AnyView {
-    let (element, has_failed, options) = (NodeRef::<Div>::new(), RwSignal::new(false), curve.options);
+    let element = NodeRef::<Div>::new();
+    let has_failed = RwSignal::new(false);
+    let options = curve.options;
     let theme = scope.remote.options.with_value(|options| options.theme);
     Effect::new(move |_| {
-        let (element, options, dispose) =
-            (element.get()?, options.clone(), StoredValue::new(None::<SendWrapper<Function>>));
+        let element = element.get()?;
+        let options = options.clone();
+        let dispose = StoredValue::new(None::<SendWrapper<Function>>);
         theme.track();
         // A dataset's view is replaced again and again during its scan, and drawing takes too long for that.
-        (scope.inspector.is_some() || !scope.remote.is_busy()).then_some(())?;
+        if scope.inspector.is_none() && scope.remote.is_busy() {
+            return None;
+        }
         on_cleanup(move || _ = dispose.try_get_value().flatten().map(|dispose| dispose.call0(&JsValue::NULL)));
         wasm_bindgen_futures::spawn_local(async move {
             let module = JsFuture::from(import_module(&browser::absolute(&scope.remote.asset("chart.js")))).await;

@@ -16,11 +16,19 @@ fn boxed_button(label: String, class: &'static str, act: Box<dyn Fn()>) -> AnyVi
     view! { <button type="button" class=class on:click=move |_| act()>{label}</button> }.into_any()
 }
 
-/// A button that opens the browser's file dialog. `attribute` is `multiple`, `webkitdirectory` or nothing.
+/// What a file dialog lets the user choose.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Picking {
+    OneFile,
+    Files,
+    Folder,
+}
+
+/// A button that opens the browser's file dialog.
 pub fn file_button(
     label: &'static str,
     class: &'static str,
-    attribute: &'static str,
+    picking: Picking,
     on_intent: Callback<()>,
     on_files: impl Fn(Vec<(String, File)>) + 'static,
 ) -> AnyView {
@@ -35,8 +43,8 @@ pub fn file_button(
         on_intent.run(());
         input.get_untracked().inspect(|input| input.click());
     };
-    let input = view! { <input type="file" hidden aria-label=label multiple=attribute == "multiple" node_ref=input on:change=chosen /> };
-    (button(label, class, open), input.attr("webkitdirectory", attribute == "webkitdirectory")).into_any()
+    let input = view! { <input type="file" hidden aria-label=label multiple=picking == Picking::Files node_ref=input on:change=chosen /> };
+    (button(label, class, open), input.attr("webkitdirectory", picking == Picking::Folder)).into_any()
 }
 
 pub fn text_field(label: impl Into<String>, text: RwSignal<String>, placeholder: &'static str) -> AnyView {
@@ -111,10 +119,26 @@ pub fn window_fields(
     ((first_field, rows_field).into_any(), typed)
 }
 
-/// A menu whose value is a position among `options`. A long one is filled when it is first used.
-pub fn choice(label: impl Into<String>, options: Vec<String>, chosen: RwSignal<usize>) -> AnyView {
+/// A menu of a few values, each with its words.
+pub fn choice<T>(label: &str, options: &'static [(T, &str)], chosen: RwSignal<T>) -> AnyView
+where
+    T: Copy + PartialEq + Send + Sync,
+{
+    let position = Signal::derive(move || options.iter().position(|(value, _)| *value == chosen.get()).unwrap_or(0));
+    let words = options.iter().map(|(_, words)| (*words).to_owned()).collect();
+    select(label, words, position, Callback::new(move |position: usize| chosen.set(options[position].0)))
+}
+
+/// A menu whose value is a position among `options`.
+pub fn menu(label: &str, options: Vec<String>, chosen: RwSignal<usize>) -> AnyView {
+    select(label, options, chosen.into(), Callback::new(move |position| chosen.set(position)))
+}
+
+/// A long one is filled when it is first used.
+fn select(label: &str, options: Vec<String>, chosen: Signal<usize>, choose: Callback<usize>) -> AnyView {
     const FILLED_AT_ONCE: usize = 500;
-    let (label, is_filled) = (label.into(), RwSignal::new(options.len() <= FILLED_AT_ONCE));
+    let label = label.to_owned();
+    let is_filled = RwSignal::new(options.len() <= FILLED_AT_ONCE);
     let items = move || {
         let shown = options.iter().enumerate().filter(|(index, _)| {
             *index < FILLED_AT_ONCE
@@ -131,7 +155,7 @@ pub fn choice(label: impl Into<String>, options: Vec<String>, chosen: RwSignal<u
         <div class="pqi-field">
             <label>
                 <span>{label.clone()}</span>
-                <select aria-label=label on:focus=move |_| is_filled.set(true) on:change=move |event| chosen.set(event_target_value(&event).parse().unwrap_or(0))>{items}</select>
+                <select aria-label=label on:focus=move |_| is_filled.set(true) on:change=move |event| choose.run(event_target_value(&event).parse().unwrap_or(0))>{items}</select>
             </label>
         </div>
     }

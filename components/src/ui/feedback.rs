@@ -4,14 +4,14 @@ use leptos::prelude::*;
 use parquet_inspector::model::{ErrorKind, InspectError, MAX_BUDGET, units};
 
 use super::{Scope, button};
-use crate::state::{Job, JobState};
+use crate::state::{Phase, Run};
 
 pub fn note(class: &'static str, text: impl Into<String>) -> AnyView {
     view! { <p class=class>{text.into()}</p> }.into_any()
 }
 
 /// An error, with the one action that would get past it. `retry` runs after the budget is raised.
-pub fn alert(scope: Scope, error: &InspectError, retry: Option<Job>) -> AnyView {
+pub fn alert(scope: Scope, error: &InspectError, retry: Option<Run>) -> AnyView {
     if matches!(error, InspectError::Invalid(_)) {
         return view! { <p class="pqi-fault" role="alert">{error.sentence()}</p> }.into_any();
     }
@@ -20,7 +20,7 @@ pub fn alert(scope: Scope, error: &InspectError, retry: Option<Job>) -> AnyView 
             Some(inspector) => inspector.allow_most(),
             None => scope.remote.allow(MAX_BUDGET),
         }
-        retry.into_iter().for_each(Job::repeat);
+        retry.into_iter().for_each(Run::repeat);
     };
     let remedy = match (error.cause(), scope.inspector) {
         (&InspectError::OverBudget { needed, .. }, inspector) if needed <= MAX_BUDGET => {
@@ -57,38 +57,35 @@ pub fn alert(scope: Scope, error: &InspectError, retry: Option<Job>) -> AnyView 
 }
 
 /// All of a job but its result: progress with Cancel, its error, or that it was cancelled.
-pub fn job_status(
-    scope: Scope,
-    job: Job,
-    activity: &'static str,
-    cancel: impl Fn() + Clone + Send + 'static,
-) -> AnyView {
+pub fn job_status(scope: Scope, job: Run, activity: &'static str) -> AnyView {
+    status_with_cancel(scope, job, activity, Callback::new(move |()| job.cancel()))
+}
+
+/// For a job that takes more to cancel than ending it.
+pub fn status_with_cancel(scope: Scope, job: Run, activity: &'static str, cancel: Callback<()>) -> AnyView {
     let again = move || job.can_repeat().then(|| button("Try again", "pqi-button", move || job.repeat()));
-    let status = move || match job.state.get() {
-        JobState::Running => {
+    let status = move || match job.phase() {
+        Phase::Running => {
             let fraction = move || {
                 Some(job.progress.get())
                     .filter(|progress| progress.total > 0)
                     .map(|progress| progress.done as f64 / progress.total as f64)
             };
-            let cancel = cancel.clone();
             view! {
                 <div class="pqi-row pqi-busy">
                     <progress aria-label=activity value=fraction />
                     <span>{activity} "…"</span>
-                    <button type="button" class="pqi-button" aria-label=format!("Cancel: {activity}") on:click=move |_| cancel()>"Cancel"</button>
+                    <button type="button" class="pqi-button" aria-label=format!("Cancel: {activity}") on:click=move |_| cancel.run(())>"Cancel"</button>
                 </div>
             }
             .into_any()
         }
-        JobState::Cancelled => {
-            view! { <div class="pqi-row">{note("pqi-hint", "Cancelled.")} {again()}</div> }.into_any()
-        }
-        JobState::Failed(error @ InspectError::Invalid(_)) => alert(scope, &error, None),
-        JobState::Failed(error) => {
+        Phase::Cancelled => view! { <div class="pqi-row">{note("pqi-hint", "Cancelled.")} {again()}</div> }.into_any(),
+        Phase::Failed(error @ InspectError::Invalid(_)) => alert(scope, &error, None),
+        Phase::Failed(error) => {
             view! { {alert(scope, &error, Some(job))} <div class="pqi-row">{again()}</div> }.into_any()
         }
-        JobState::Idle | JobState::Done(_) => ().into_any(),
+        Phase::Idle | Phase::Done => ().into_any(),
     };
     status.into_any()
 }

@@ -1,8 +1,7 @@
-use gloo_timers::callback::Timeout;
-use leptos::either::Either;
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use leptos::tachys::reactive_graph::OwnedView;
+use leptos::tachys::view::keyed::keyed;
 use parquet_inspector::model::Place;
 
 use crate::state::Remote;
@@ -83,16 +82,20 @@ pub fn fresh(content: impl Fn() -> Option<AnyView> + Send + Sync + 'static) -> A
 }
 
 fn boxed_fresh(content: Box<dyn Fn() -> Option<AnyView> + Send + Sync>) -> AnyView {
-    let (parent, mut last, mut is_odd) = (Owner::new(), None::<Owner>, false);
-    let alternating = move || {
+    // Not the effect's own owner, which would dispose of the old content before it could be paused.
+    let parent = Owner::new();
+    let mut last: Option<Owner> = None;
+    let mut version = 0u32;
+    let keyed_by_version = move || {
         let owner = parent.child();
-        // The change may have woken effects of the old content too, so what they read must outlive them.
+        // The change may have woken effects of the old content too. They must not run once what they read is gone.
         if let Some(old) = last.replace(owner.clone()) {
-            Timeout::new(0, move || old.cleanup()).forget();
+            old.pause();
+            old.cleanup();
         }
-        is_odd = !is_odd;
-        let view = owner.with(&content).map(|view| OwnedView::new_with_owner(view, owner).into_any());
-        view.map(|view| if is_odd { Either::Left(view) } else { Either::Right(view) })
+        version += 1;
+        let view = owner.with(&content).map(|view| (version, OwnedView::new_with_owner(view, owner)));
+        keyed(view, |(version, _)| *version, |_, (_, view)| (|_| (), view))
     };
-    alternating.into_any()
+    keyed_by_version.into_any()
 }

@@ -15,8 +15,11 @@ fn percent(fraction: f32) -> String {
 }
 
 pub fn strips(scope: Scope, ranges: Strips) -> AnyView {
-    let (ranges, first) = (Arc::new(ranges), RwSignal::new(0));
-    let (title, [low, high], count) = (ranges.title.clone(), ranges.ends.clone(), ranges.strips.len());
+    let ranges = Arc::new(ranges);
+    let first = RwSignal::new(0);
+    let title = ranges.title.clone();
+    let [low, high] = ranges.ends.clone();
+    let count = ranges.strips.len();
     let rows = move || {
         let marks =
             || ranges.marks.iter().map(|at| view! { <span class="pqi-mark" style:left=percent(*at) /> }).collect_view();

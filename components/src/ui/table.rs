@@ -3,26 +3,15 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use parquet_inspector::model::{FieldId, Query, Table, units};
+use parquet_inspector::model::{Table, units};
 use wasm_bindgen_futures::spawn_local;
 
-use super::detail::{CellValue, cell_dialog};
+use super::cell_value::CellValue;
+use super::detail::cell_dialog;
 use super::grid::{Grid, GridMemory, Sort};
+use super::order::{Order, slices};
 use super::{Scope, note, table_exports};
 use crate::browser;
-
-/// Long work on a table pauses after about this many cells.
-const CELLS_AT_ONCE: usize = 40_000;
-
-/// The positions of the rows on show, in order.
-pub type Order = Arc<Vec<u32>>;
-
-pub fn slices<'a>(
-    table: &Table,
-    rows: &'a [u32],
-) -> impl Iterator<Item = impl Iterator<Item = usize> + use<'a>> + use<'a> {
-    rows.chunks((CELLS_AT_ONCE / table.columns.len().max(1)).max(1)).map(|rows| rows.iter().map(|row| *row as usize))
-}
 
 /// The rows that hold `needle`, sorted. Gives `None` as soon as they are no longer wanted.
 async fn arrange(table: &Table, needle: &str, sort: Option<Sort>, is_wanted: impl Fn() -> bool) -> Option<Order> {
@@ -32,7 +21,9 @@ async fn arrange(table: &Table, needle: &str, sort: Option<Sort>, is_wanted: imp
         for (index, slice) in slices(table, &rows).enumerate() {
             if index % 4 == 3 {
                 browser::breathe().await;
-                is_wanted().then_some(())?;
+                if !is_wanted() {
+                    return None;
+                }
             }
             found.extend(slice.filter(|row| table.row_matches(*row, needle)).map(|row| row as u32));
         }
@@ -42,16 +33,30 @@ async fn arrange(table: &Table, needle: &str, sort: Option<Sort>, is_wanted: imp
     is_wanted().then(|| Arc::new(rows))
 }
 
-/// `preview` has the field of each column, and what to keep from one window to the next.
-pub fn data_table(scope: Scope, table: Arc<Table>, preview: Option<(Vec<FieldId>, GridMemory)>) -> AnyView {
-    let (search, sort, opened) =
-        (RwSignal::new(String::new()), RwSignal::new(None), RwSignal::new(None::<(usize, usize)>));
-    let (order, revision) =
-        (RwSignal::new(Arc::new((0..table.rows as u32).collect::<Vec<_>>())), StoredValue::new(0u32));
-    let (stored, total, title) = (StoredValue::new(table.clone()), table.rows as u64, table.title.clone());
+/// What the preview has, and other tables do not.
+#[derive(Clone, Copy)]
+pub struct PreviewExtras {
+    /// What is kept from one window to the next.
+    pub memory: GridMemory,
+    /// Shows how the cell in a column, at a row of the file, is stored.
+    pub stored: Callback<(Scope, usize, u64), AnyView>,
+}
+
+pub fn data_table(scope: Scope, table: Arc<Table>, preview: Option<PreviewExtras>) -> AnyView {
+    let search = RwSignal::new(String::new());
+    let sort = RwSignal::new(None);
+    let opened = RwSignal::new(None::<(usize, usize)>);
+    let order = RwSignal::new(Arc::new((0..table.rows as u32).collect::<Vec<_>>()));
+    let revision = StoredValue::new(0u32);
+    let stored = StoredValue::new(table.clone());
+    let total = table.rows as u64;
+    let title = table.title.clone();
     let rearrange = move |(needle, sort): &(String, Option<Sort>), _: Option<&_>, _| {
         revision.update_value(|revision| *revision += 1);
-        let (table, needle, sort, own) = (stored.get_value(), needle.clone(), *sort, revision.get_value());
+        let table = stored.get_value();
+        let needle = needle.clone();
+        let sort = *sort;
+        let own = revision.get_value();
         spawn_local(async move {
             _ = arrange(&table, &needle, sort, || revision.try_get_value() == Some(own))
                 .await
@@ -60,8 +65,7 @@ pub fn data_table(scope: Scope, table: Arc<Table>, preview: Option<(Vec<FieldId>
     };
     Effect::watch(move || (search.get().trim().to_lowercase(), sort.get()), rearrange, false);
 
-    let (fields, memory) = preview.unzip();
-    let is_preview = fields.is_some();
+    let is_preview = preview.is_some();
     // Starts of values would give a search and a sort that only look right.
     let is_whole = table.is_whole();
     let starts = (!is_whole).then(|| {
@@ -77,8 +81,8 @@ pub fn data_table(scope: Scope, table: Arc<Table>, preview: Option<(Vec<FieldId>
     };
     let lead = if is_preview {
         let first = table.first_row.unwrap_or(0);
-        let (last, columns) =
-            (units::count(first + total.max(1) - 1), units::counted(table.columns.len() as u64, "column"));
+        let last = units::count(first + total.max(1) - 1);
+        let columns = units::counted(table.columns.len() as u64, "column");
         view! { <p class="pqi-lead" aria-live="polite">{format!("Rows {}–{last} · {columns}", units::count(first))}</p> }.into_any()
     } else {
         view! {
@@ -88,16 +92,20 @@ pub fn data_table(scope: Scope, table: Arc<Table>, preview: Option<(Vec<FieldId>
         .into_any()
     };
     let detail = move || {
-        let ((row, column), table) = (opened.get()?, stored.get_value());
-        let (position, name) = (table.first_row.map(|first| first + row as u64), &table.columns[column].name);
+        let (row, column) = opened.get()?;
+        let table = stored.get_value();
+        let position = table.first_row.map(|first| first + row as u64);
+        let name = &table.columns[column].name;
         let title = position.map_or(name.clone(), |position| format!("{name}, row {}", units::count(position)));
-        let query = fields.as_ref().zip(position).map(|(fields, position)| Query::Cell(fields[column], position));
+        let as_stored = preview
+            .zip(position)
+            .map(|(preview, position)| Callback::new(move |scope| preview.stored.run((scope, column, position))));
         Some(untrack(|| {
             cell_dialog(
                 scope,
                 title,
                 CellValue::of(&table, row, column),
-                query,
+                as_stored,
                 Callback::new(move |()| opened.set(None)),
             )
         }))
@@ -107,7 +115,7 @@ pub fn data_table(scope: Scope, table: Arc<Table>, preview: Option<(Vec<FieldId>
         table: stored,
         order: order.into(),
         sort: (!is_preview && is_whole).then_some(sort),
-        memory: memory.unwrap_or_default(),
+        memory: preview.map(|preview| preview.memory).unwrap_or_default(),
         opened,
     };
     view! { <div class="pqi-table"><div class="pqi-row">{lead} {buttons}</div> {notice} {grid.view()} {starts} {detail}</div> }

@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use parquet_inspector::model::{
-    ColumnsExport, ExportFormat, Formulas, InspectError, Reply, Request, Table, TableWriter, Written, units,
-};
+use parquet_inspector::model::{ExportFormat, Formulas, InspectError, Table, TableWriter, Written, units};
 use web_sys::Blob;
 
-use super::table::{Order, slices};
+use super::order::{Order, slices};
 use super::{Scope, button, job_status, note};
 use crate::browser;
-use crate::state::{Job, JobState};
+use crate::client::Ending;
+use crate::state::Job;
 
 /// More text than this brings a browser or a spreadsheet to a halt when pasted.
 const MOST_COPIED: u64 = 64 << 20;
@@ -29,21 +28,13 @@ async fn write_on_page(table: &Table, rows: &[u32], format: ExportFormat) -> (Ve
     (text, guarded)
 }
 
-async fn write_in_worker(job: Job, export: ColumnsExport) -> Option<Result<(Blob, Written), InspectError>> {
-    Some(match job.ask(Request::ExportColumns(export), Vec::new()).await? {
-        Ok((Reply::Written(written), Some(blob))) => Ok((blob, written)),
-        Ok(_) => Err(InspectError::Unavailable("the worker sent no file".to_owned())),
-        Err(error) => Err(error),
-    })
-}
-
 /// One table's exports, and how the last one went.
 #[derive(Clone, Copy)]
 struct Exports {
     scope: Scope,
     table: StoredValue<Arc<Table>>,
     order: Signal<Order>,
-    job: Job,
+    job: Job<Written>,
     format: RwSignal<ExportFormat>,
     outcome: RwSignal<&'static str>,
 }
@@ -52,10 +43,10 @@ impl Exports {
     fn run(self, format: ExportFormat) {
         self.format.set(format);
         self.outcome.set("");
-        self.job.start_repeatable(move || async move { Some(self.export(format).await?.map(Reply::Written)) });
+        self.job.start_repeatable(move || self.export(format));
     }
 
-    async fn export(self, format: ExportFormat) -> Option<Result<Written, InspectError>> {
+    async fn export(self, format: ExportFormat) -> Ending<Written> {
         let table = self.table.try_get_value()?;
         let is_copy = matches!(format, ExportFormat::Tsv(_));
         let Some(export) = table.whole_export(format).filter(|_| !table.is_whole()) else {
@@ -67,7 +58,7 @@ impl Exports {
             }
             return Some(Ok(Written { guarded, ..Written::default() }));
         };
-        let (blob, written) = match write_in_worker(self.job, export).await? {
+        let (written, blob) = match self.job.ask_for_file(export).await? {
             Ok(written) => written,
             Err(error) => return Some(Err(error)),
         };
@@ -77,7 +68,8 @@ impl Exports {
             let text = gloo_file::futures::read_as_text(&blob.into()).await.ok()?;
             self.outcome.try_set(browser::copy(&text).await);
         } else {
-            let (size, limit) = (units::bytes(blob.size() as u64), units::bytes(MOST_COPIED));
+            let size = units::bytes(blob.size() as u64);
+            let limit = units::bytes(MOST_COPIED);
             let why = format!("these rows are {size} of text, and at most {limit} is copied; download them instead");
             return Some(Err(InspectError::Invalid(why)));
         }
@@ -116,9 +108,7 @@ pub fn table_exports(scope: Scope, table: Arc<Table>, order: Signal<Order>, is_p
         <div class="pqi-row pqi-end pqi-tight"><span class="pqi-hint" aria-live="polite">{exports.outcome}</span> {actions}</div>
     };
     let notice = move || {
-        let JobState::Done(Reply::Written(Written { guarded: guarded @ 1.., .. })) = exports.job.state.get() else {
-            return None;
-        };
+        let guarded = exports.job.answer().map(|written| written.guarded).filter(|guarded| *guarded > 0)?;
         let (label, unguarded) = match exports.format.get_untracked() {
             ExportFormat::Tsv(_) => ("Copy unguarded", ExportFormat::Tsv(Formulas::Keep)),
             _ => ("Download unguarded CSV", ExportFormat::Csv(Formulas::Keep)),
@@ -126,8 +116,7 @@ pub fn table_exports(scope: Scope, table: Arc<Table>, order: Signal<Order>, is_p
         let offer = button(label, "pqi-button", move || exports.run(unguarded));
         Some(view! { <div class="pqi-alert pqi-note">{guard_notice(guarded)} {offer}</div> })
     };
-    let status =
-        (!is_whole).then(|| job_status(scope, exports.job, "Reading whole values", move || exports.job.cancel()));
+    let status = (!is_whole).then(|| job_status(scope, *exports.job, "Reading whole values"));
     [buttons.into_any(), view! { {status} <div class="pqi-live" aria-live="polite">{notice}</div> }.into_any()]
 }
 

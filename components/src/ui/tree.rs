@@ -3,38 +3,20 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use parquet_inspector::model::{Cell, Cells, Kind, units};
+use parquet_inspector::model::{Cell, Kind, OwnedCell, units};
 
-use super::detail::{is_picture, scalar};
-use super::grid::cell_look;
+use super::disclosure;
+use super::look::cell_look;
+use super::scalar::{is_picture, scalar};
 
 const ITEMS_AT_ONCE: usize = 100;
 
-/// A `<details>` whose content is made when it is first opened.
-pub fn disclosure(class: &'static str, summary: AnyView, is_open: bool, content: Callback<(), AnyView>) -> AnyView {
-    let was_opened = RwSignal::new(is_open);
-    let opened = move |_| was_opened.maybe_update(|was| !std::mem::replace(was, true));
-    view! {
-        <details class=class open=is_open on:toggle=opened>
-            <summary>{summary}</summary>
-            <div class="pqi-inside">{move || was_opened.get().then(|| untrack(|| content.run(())))}</div>
-        </details>
-    }
-    .into_any()
-}
-
-pub fn owned(cell: Cell) -> Arc<Cells> {
-    let mut cells = Cells::default();
-    cells.push_cell(cell);
-    Arc::new(cells)
-}
-
 pub fn value_tree(value: Cell) -> AnyView {
-    view! { <div class="pqi-tree" tabindex="0" role="group" aria-label="Value as a tree">{children(owned(value), 0, 0)}</div> }.into_any()
+    view! { <div class="pqi-tree" tabindex="0" role="group" aria-label="Value as a tree">{children(Arc::new(OwnedCell::from(value)), 0, 0)}</div> }.into_any()
 }
 
-fn children(parent: Arc<Cells>, first: usize, depth: usize) -> AnyView {
-    let value = parent.get(0);
+fn children(parent: Arc<OwnedCell>, first: usize, depth: usize) -> AnyView {
+    let value = parent.cell();
     let mut labelled: Box<dyn Iterator<Item = (String, Cell)>> = match value.kind() {
         Kind::Object => Box::new(value.entries().skip(first).map(|(key, value)| (key.to_owned(), value))),
         _ => Box::new(value.items().enumerate().skip(first).map(|(index, item)| (index.to_string(), item))),
@@ -65,14 +47,14 @@ fn node(label: String, value: Cell, depth: usize) -> AnyView {
     if !has_more {
         return view! { <div class="pqi-leaf">{line}</div> }.into_any();
     }
-    let (is_open, value) =
-        (is_picture(value) || (value.is_nested() && depth == 0 && value.bytes().len() < 500), owned(value));
+    let is_open = is_picture(value) || (value.is_nested() && depth == 0 && value.bytes().len() < 500);
+    let value = Arc::new(OwnedCell::from(value));
     disclosure(
         "",
         line,
         is_open,
         Callback::new(move |()| {
-            if value.get(0).is_nested() { children(value.clone(), 0, depth + 1) } else { scalar(value.clone()) }
+            if value.cell().is_nested() { children(value.clone(), 0, depth + 1) } else { scalar(value.clone()) }
         }),
     )
 }

@@ -1,7 +1,7 @@
 //! A client-rendered site at a sub-path. It lays out separate panels, and can show a whole widget beside them.
 
 use leptos::prelude::*;
-use leptos_parquet_inspector::model::{Query, UrlSource};
+use leptos_parquet_inspector::model::{UrlSource, ask};
 use leptos_parquet_inspector::{
     FilePicker, FileSource, Inspector, Options, ParquetInspector, PreviewPanel, SchemaCatalog, Theme,
 };
@@ -29,8 +29,8 @@ fn Workbench() -> impl IntoView {
     // Markup of our own, from a question to the engine.
     let largest = LocalResource::new(move || async move {
         inspector.summary().get()?;
-        let view = inspector.query(Query::Columns).await.ok()?;
-        Some(view.find_table("Columns")?.column("Column")?.cells.get(0).text().into_owned())
+        let columns = inspector.ask(ask::Columns).await.ok()?;
+        Some(columns.first()?.path.clone())
     });
     view! {
         <section aria-label="Workbench">

@@ -1,10 +1,10 @@
 //! Rebuilds nested values from the levels of their stored columns.
 
-use super::Batch;
+use super::batch::Batch;
 use crate::engine::Result;
+use crate::engine::format::{Annotation, Form, Schema, Shape};
 use crate::engine::io::Charge;
-use crate::engine::schema::{Annotation, Form, Schema, Shape};
-use crate::engine::spell::{self, Fidelity};
+use crate::engine::value::{Fidelity, spell};
 use crate::model::{Cells, InspectError, Kind};
 
 /// The result is charged this far ahead, so that small values need no bookkeeping of their own.

@@ -1,8 +1,8 @@
 //! The levels and present values of some rows of one stored column.
 
-use super::Values;
+use super::values::Values;
+use crate::engine::format::{Schema, ValueKind};
 use crate::engine::io::{Account, Charge};
-use crate::engine::schema::{Schema, ValueKind};
 
 pub struct Batch {
     /// Empty unless the column is repeated.

@@ -1,8 +1,8 @@
-//! The outline of a DELTA_BINARY_PACKED stream, whose counts arrow-rs allocates by without looking.
+//! The extent of a DELTA_BINARY_PACKED stream, whose counts arrow-rs allocates by without looking.
 
 use super::runs::varint;
 
-pub struct Outline {
+pub struct DeltaStream {
     pub values: u64,
     pub len: usize,
     /// The most bits that a delta takes.
@@ -12,7 +12,7 @@ pub struct Outline {
 /// Of the stream at the start of `data`. `None` if `data` ends first.
 ///
 /// The last miniblock's padding may be missing where the page ends, which `is_whole` says that `data` does.
-pub fn outline(data: &[u8], is_whole: bool) -> Option<Outline> {
+pub fn measure_deltas(data: &[u8], is_whole: bool) -> Option<DeltaStream> {
     let rest = &mut &data[..];
     let [block, miniblocks, count, _first] = [varint(rest)?, varint(rest)?, varint(rest)?, varint(rest)?];
     let per_miniblock = block.checked_div(miniblocks).filter(|values| *values > 0)?;
@@ -28,7 +28,7 @@ pub fn outline(data: &[u8], is_whole: bool) -> Option<Outline> {
             left = left.saturating_sub(per_miniblock);
         }
     }
-    Some(Outline { values: count, len: data.len() - rest.len(), widest })
+    Some(DeltaStream { values: count, len: data.len() - rest.len(), widest })
 }
 
 /// The minimum delta of a stream's first block, which follows four header fields.

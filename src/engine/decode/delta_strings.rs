@@ -3,12 +3,13 @@
 use bytes::Bytes;
 use parquet::basic::{Encoding, Type as Physical};
 
-use super::delta::{Outline, outline};
+use super::delta::{DeltaStream, measure_deltas};
+use super::ensure_present;
 use super::library::Library;
-use super::{Sink, Values, ensure_present};
+use super::values::{Sink, Values};
 use crate::engine::Result;
+use crate::engine::format::ValueKind;
 use crate::engine::pages::{Body, Chunk};
-use crate::engine::schema::ValueKind;
 use crate::model::InspectError;
 
 fn malformed() -> InspectError {
@@ -30,10 +31,10 @@ pub struct DeltaStrings {
 /// Takes one stream of at most `most` lengths from the body.
 async fn take_lengths(body: &mut Body, chunk: &Chunk<'_>, most: usize) -> Result<Vec<u32>> {
     let mut wanted = 1 << 10;
-    let Outline { values: count, len, .. } = loop {
+    let DeltaStream { values: count, len, .. } = loop {
         let is_whole = !body.fill(chunk, wanted).await?;
-        match outline(body.held(), is_whole) {
-            Some(outline) => break outline,
+        match measure_deltas(body.held(), is_whole) {
+            Some(stream) => break stream,
             None if is_whole => return Err(malformed()),
             None => wanted = 2 * body.held().len(),
         }

@@ -8,11 +8,12 @@ use parquet::basic::{Encoding, Type as Physical};
 
 use super::library::Library;
 use super::plain::Plain;
-use super::{Sink, Values};
+use super::values::{Sink, Values};
 use crate::engine::Result;
+use crate::engine::format::{Header, PageKind, is_dictionary};
 use crate::engine::io::Charge;
-use crate::engine::pages::{Body, Chunk, Header, PageKind, is_dictionary};
-use crate::model::InspectError;
+use crate::engine::pages::{Body, Chunk};
+use crate::model::{InspectError, Spot};
 
 /// A dictionary of up to this part of the budget counts as small.
 const SMALL_SHARE: u64 = 3;
@@ -38,7 +39,7 @@ impl Dictionary {
         if let Some(header) = chunk.budget().peek(key, |cached: &Self| cached.header.clone()) {
             return Ok(Some(header));
         }
-        let header = chunk.file.header(key.offset).await?;
+        let header = chunk.store().header(key.offset).await?;
         if header.kind != PageKind::Dictionary {
             return Ok(None);
         }
@@ -83,7 +84,8 @@ impl Dictionary {
         }
         let kind = &chunk.leaf().kind;
         let mut body = chunk.open(&header, share(&header, needed)).await?;
-        let (mut entries, mut charge) = (Values::new(kind), chunk.account().open());
+        let mut entries = Values::new(kind);
+        let mut charge = chunk.account().open();
         if kind.physical == Physical::BOOLEAN {
             let (bits, count): (Bytes, _) = (body.take_rest(chunk).await?, header.values as usize);
             Library::new(kind, Encoding::PLAIN, bits, count)?
@@ -100,7 +102,7 @@ impl Dictionary {
     }
 
     fn locate(chunk: &Chunk, error: InspectError) -> InspectError {
-        error.at(|| chunk.file.place(chunk.id, None) + ", dictionary page")
+        error.at(|| chunk.metadata().location(Spot::Dictionary(chunk.id())))
     }
 
     /// Gives it to the cache.
@@ -190,7 +192,8 @@ impl Dictionary {
         wanted.dedup();
 
         let (Some((body, plain)), Some(picked)) = (&mut self.page, &mut self.picked) else { return Ok(false) };
-        let (mut entries, mut charge) = (Values::new(&chunk.leaf().kind), chunk.account().open());
+        let mut entries = Values::new(&chunk.leaf().kind);
+        let mut charge = chunk.account().open();
         // Twice the room, since the entries may be longer than most.
         let mut sink = Sink { values: &mut entries, charge: &mut charge, limit: 2 * room };
         for &index in &wanted {

@@ -3,10 +3,11 @@
 use bytes::Bytes;
 use parquet::basic::Encoding;
 
-use super::Batch;
+use super::batch::Batch;
 use super::runs::{Run, Runs};
 use crate::engine::Result;
-use crate::engine::pages::{Body, Chunk, Header, PageKind, RowCount};
+use crate::engine::format::{Header, PageKind};
+use crate::engine::pages::{Body, Chunk, RowCount};
 use crate::model::InspectError;
 
 fn too_long() -> InspectError {
@@ -169,7 +170,7 @@ impl Levels {
             _ => {
                 return Err(InspectError::Inconsistent(format!(
                     "a data page was expected, not {}",
-                    header.type_label()
+                    header.page_type().label()
                 )));
             }
         };

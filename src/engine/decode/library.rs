@@ -10,9 +10,11 @@ use parquet::data_type::{AsBytes, DataType, SliceAsBytes};
 use parquet::errors::Result as ArrowResult;
 use parquet::schema::types::{ColumnDescriptor, ColumnPath};
 
-use super::{Sink, Values, ensure_present};
-use crate::engine::schema::{ValueKind, bare_type};
-use crate::engine::{Result, guard};
+use super::ensure_present;
+use super::values::{Sink, Values};
+use crate::engine::Result;
+use crate::engine::format::{ValueKind, bare_type};
+use crate::engine::io::guard;
 use crate::model::InspectError;
 
 /// How many bytes of values arrow-rs decodes at a time.
@@ -79,18 +81,18 @@ impl Library {
     }
 
     fn decode(&mut self, count: usize, output: Option<&mut Values>) -> Result<()> {
-        let job = Job { count, step: (STEP_BYTES / self.width().max(8)).max(1), output };
+        let decoding = Decoding { count, step: (STEP_BYTES / self.width().max(8)).max(1), output };
         self.next += count;
         match &mut self.reader {
             ColumnReader::Int64ColumnReader(reader) if self.kind.physical == Physical::INT32 => {
-                job.run(reader, store_narrowed)
+                decoding.run(reader, store_narrowed)
             }
-            ColumnReader::Int64ColumnReader(reader) => job.run(reader, store_all),
-            ColumnReader::Int32ColumnReader(reader) => job.run(reader, store_all),
-            ColumnReader::FloatColumnReader(reader) => job.run(reader, store_all),
-            ColumnReader::DoubleColumnReader(reader) => job.run(reader, store_all),
-            ColumnReader::BoolColumnReader(reader) => job.run(reader, store_each),
-            ColumnReader::FixedLenByteArrayColumnReader(reader) => job.run(reader, store_each),
+            ColumnReader::Int64ColumnReader(reader) => decoding.run(reader, store_all),
+            ColumnReader::Int32ColumnReader(reader) => decoding.run(reader, store_all),
+            ColumnReader::FloatColumnReader(reader) => decoding.run(reader, store_all),
+            ColumnReader::DoubleColumnReader(reader) => decoding.run(reader, store_all),
+            ColumnReader::BoolColumnReader(reader) => decoding.run(reader, store_each),
+            ColumnReader::FixedLenByteArrayColumnReader(reader) => decoding.run(reader, store_each),
             ColumnReader::Int96ColumnReader(_) | ColumnReader::ByteArrayColumnReader(_) => {
                 Err(InspectError::undecodable(
                     PART,
@@ -101,13 +103,13 @@ impl Library {
     }
 }
 
-struct Job<'a> {
+struct Decoding<'a> {
     count: usize,
     step: usize,
     output: Option<&'a mut Values>,
 }
 
-impl Job<'_> {
+impl Decoding<'_> {
     #[inline(never)]
     fn run<T: DataType>(mut self, reader: &mut ColumnReaderImpl<T>, store: fn(&[T::T], &mut Values)) -> Result<()> {
         let mut decoded = Vec::new();

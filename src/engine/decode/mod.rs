@@ -20,8 +20,9 @@ mod values;
 
 pub use assemble::{Assembler, Unread};
 pub use batch::{Batch, level_cost};
-pub use delta::{first_minimum_delta, outline};
+pub use delta::{first_minimum_delta, measure_deltas};
 pub use dictionary::Dictionary;
+pub use locate::{locate, pages_of};
 pub use page::DataPage;
 pub use slice::Slice;
 pub use values::{Sink, Values};

@@ -4,16 +4,18 @@ use std::ops::Range;
 
 use parquet::basic::{Encoding, Type as Physical};
 
+use super::batch::{Batch, level_cost};
 use super::delta_strings::DeltaStrings;
+use super::dictionary::Dictionary;
 use super::indices::Indices;
 use super::levels::Levels;
 use super::library::Library;
 use super::plain::Plain;
-use super::{Batch, Dictionary, Sink, level_cost};
+use super::values::Sink;
 use crate::engine::Result;
+use crate::engine::format::{Annotation, Header, is_dictionary};
 use crate::engine::io::length;
-use crate::engine::pages::{Body, Chunk, Header, PageEntry, RowCount, is_dictionary};
-use crate::engine::schema::Annotation;
+use crate::engine::pages::{Body, Chunk, PageEntry, RowCount};
 use crate::model::InspectError;
 
 pub struct DataPage {
@@ -44,7 +46,7 @@ impl DataPage {
     pub async fn open(chunk: &Chunk<'_>, offset: u64, share: f64) -> Result<Self> {
         match chunk.budget().take::<Self>(chunk.page_key(offset)) {
             Some(mut cached) => cached.body.resume(chunk).map(|()| cached),
-            None => Self::read(chunk, chunk.file.header(offset).await?, share).await,
+            None => Self::read(chunk, chunk.store().header(offset).await?, share).await,
         }
     }
 
@@ -69,7 +71,8 @@ impl DataPage {
     /// Gives it to the cache.
     pub fn keep(mut self, chunk: &Chunk) {
         let bytes = self.body.suspend() + size_of::<Self>() as u64;
-        let (key, is_large) = (chunk.page_key(self.header.offset), chunk.is_large(&self.header));
+        let key = chunk.page_key(self.header.offset);
+        let is_large = chunk.is_large(&self.header);
         chunk.budget().keep(key, self, bytes, is_large);
     }
 
@@ -139,11 +142,12 @@ impl DataPage {
         let in_page = |row: u64| row.saturating_sub(entry.rows.start);
         self.seek_row(rows.start.checked_sub(entry.rows.start))?;
         let start = self.next_level.clone();
-        let (least, most) = (in_page(rows.start + u64::from(batch.levels == 0)), in_page(rows.end));
+        let least = in_page(rows.start + u64::from(batch.levels == 0));
+        let most = in_page(rows.end);
         let whole_rows = |levels| start.levels_before_row(start.row_after(levels, most)?.max(least), usize::MAX);
 
         let levels_before = batch.levels;
-        let cost = level_cost(&chunk.file.schema, chunk.id.leaf);
+        let cost = level_cost(chunk.metadata().schema(), chunk.id().leaf);
         let free = room.saturating_sub((levels_before as u64 * cost).max(batch.charge.bytes()));
         self.next_level.read(whole_rows((free / cost) as usize)?, batch)?;
         let present = self.next_level.values() - start.values();
@@ -232,7 +236,8 @@ impl DataPage {
             Some(decoder) => decoder,
             None => self.new_decoder(chunk).await?,
         };
-        let (decoder, body) = (self.decoder.insert(decoder), &mut self.body);
+        let decoder = self.decoder.insert(decoder);
+        let body = &mut self.body;
         match decoder {
             Decoder::Plain(plain) => plain.seek(body, chunk, value).await,
             Decoder::Indices(indices) => indices.seek(body, chunk, value).await,
@@ -243,7 +248,8 @@ impl DataPage {
     }
 
     async fn new_decoder(&mut self, chunk: &Chunk<'_>) -> Result<Decoder> {
-        let (kind, body) = (&chunk.leaf().kind, &mut self.body);
+        let kind = &chunk.leaf().kind;
+        let body = &mut self.body;
         Ok(match self.header.encoding {
             Encoding::PLAIN if kind.physical != Physical::BOOLEAN => Decoder::Plain(Plain::new(body, kind.width())),
             encoding if is_dictionary(encoding) => Decoder::Indices(Box::new(Indices::new(body, chunk).await?)),

@@ -1,6 +1,7 @@
 //! PLAIN values, straight from a page's bytes.
 
-use super::{Sink, ensure_present, too_few_values};
+use super::values::Sink;
+use super::{ensure_present, too_few_values};
 use crate::engine::Result;
 use crate::engine::pages::{Body, Chunk};
 

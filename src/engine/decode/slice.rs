@@ -2,22 +2,24 @@
 
 use std::ops::Range;
 
-use super::{Batch, DataPage, Dictionary};
+use super::batch::Batch;
+use super::dictionary::Dictionary;
+use super::page::DataPage;
 use crate::engine::Result;
-use crate::engine::file::{ChunkId, ParquetFile};
+use crate::engine::format::is_dictionary;
 use crate::engine::io::{Account, Step, length};
-use crate::engine::pages::{Chunk, HEADER_GUESS, MAX_READ_THROUGH, PageEntry, is_dictionary};
-use crate::model::InspectError;
+use crate::engine::pages::{Chunk, HEADER_GUESS, MAX_READ_THROUGH, PageEntry, PageStore, page_start};
+use crate::model::{ChunkId, InspectError, Spot};
 
 /// The start of a page whose header is unknown is read with this much to spare.
 const UNKNOWN_PAGE_MARGIN: f64 = 1.125;
 
 pub struct Slice {
-    pub id: ChunkId,
+    id: ChunkId,
     /// Counted from the row group's first.
-    pub rows: Range<u64>,
+    rows: Range<u64>,
     /// The pages that hold them.
-    pub pages: Vec<PageEntry>,
+    pages: Vec<PageEntry>,
 }
 
 /// What a page's header, or its place in the cache, tells.
@@ -27,13 +29,31 @@ struct KnownPage {
 }
 
 impl Slice {
+    pub fn new(id: ChunkId, rows: Range<u64>, pages: Vec<PageEntry>) -> Self {
+        Self { id, rows, pages }
+    }
+
+    pub fn id(&self) -> ChunkId {
+        self.id
+    }
+
+    /// The position of its first page among the chunk's data pages.
+    pub fn first_page(&self) -> Option<usize> {
+        self.pages.first().map(|page| page.index)
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.rows.is_empty()
+    }
+
     /// Reads ahead for the slices in two batches: their pages, then the dictionaries that those turn out to use.
     /// It only saves reads, so faults are left for decoding to find.
-    pub async fn prefetch(file: &ParquetFile, slices: &[&Self]) -> Result<()> {
-        file.input().prefetch_some(slices.iter().flat_map(|slice| slice.first_reads(file))).await?;
+    pub async fn prefetch(store: &PageStore, slices: &[&Self]) -> Result<()> {
+        let metadata = store.metadata();
+        store.input().prefetch_some(slices.iter().flat_map(|slice| slice.early_reads(store))).await?;
         let mut ranges = Vec::new();
         for slice in slices {
-            let chunk = Chunk::alone(file, slice.id);
+            let chunk = Chunk::alone(store, slice.id);
             let mut uses_dictionary = false;
             for page in slice.pages.iter().filter_map(|page| slice.known(&chunk, page)) {
                 uses_dictionary |= page.uses_dictionary;
@@ -41,17 +61,17 @@ impl Slice {
             }
             if uses_dictionary && let Ok(Some(header)) = Dictionary::header(&chunk).await {
                 // Writers add entries as values first appear, so early rows use early entries.
-                let per_row = file.chunk(slice.id).num_values() as f64 / file.rows_in(slice.id.group) as f64;
+                let per_row = metadata.chunk(slice.id).num_values() as f64 / metadata.rows_in(slice.id.group) as f64;
                 let [first, end] = [slice.rows.start, slice.rows.end].map(|row| (row as f64 * per_row) as usize);
                 ranges.extend(Dictionary::reads_for(&chunk, &header, first..end));
             }
         }
-        file.input().prefetch_some(ranges).await
+        store.input().prefetch_some(ranges).await
     }
 
     /// About how many stored bytes to read ahead for it, with its dictionary.
-    pub fn stored_bytes(&self, file: &ParquetFile) -> u64 {
-        let dictionary = file.chunk_range(self.id).start..file.data_range(self.id).start;
+    pub fn stored_bytes(&self, store: &PageStore) -> u64 {
+        let dictionary = store.metadata().chunk_range(self.id).start..store.metadata().data_range(self.id).start;
         let parts = self.pages.iter().map(|page| &page.bytes).chain([&dictionary]);
         parts.map(|part| length(part).min(MAX_READ_THROUGH)).sum()
     }
@@ -61,7 +81,7 @@ impl Slice {
             uses_dictionary: is_dictionary(page.header().encoding),
             reads: page.reads_for(entry, &self.rows),
         });
-        cached.or_else(|| match chunk.file.held_header(entry.bytes.start) {
+        cached.or_else(|| match chunk.store().held_header(entry.bytes.start) {
             Ok(Step::Ready(header)) => Some(KnownPage {
                 uses_dictionary: is_dictionary(header.encoding),
                 reads: Some(chunk.reads_for(&header, entry.share_before(self.rows.end))),
@@ -71,33 +91,35 @@ impl Slice {
     }
 
     /// What to read first: the pages or their headers, and the dictionary or its header.
-    pub(super) fn first_reads(&self, file: &ParquetFile) -> Vec<Range<u64>> {
-        let chunk = Chunk::alone(file, self.id);
-        let (mut ranges, mut may_use_dictionary) = (Vec::new(), false);
+    pub(super) fn early_reads(&self, store: &PageStore) -> Vec<Range<u64>> {
+        let metadata = store.metadata();
+        let chunk = Chunk::alone(store, self.id);
+        let mut ranges = Vec::new();
+        let mut may_use_dictionary = false;
         for page in &self.pages {
             let known = self.known(&chunk, page);
             may_use_dictionary |= known.as_ref().is_none_or(|known| known.uses_dictionary);
-            ranges.extend(known.map_or_else(|| Some(self.guess_reads(file, page)), |known| known.reads));
+            ranges.extend(known.map_or_else(|| Some(self.guess_reads(store, page)), |known| known.reads));
         }
         if may_use_dictionary && !Dictionary::is_cached(&chunk) {
-            let start = file.chunk_range(self.id).start;
-            let data = file.chunk(self.id).data_page_offset() as u64;
-            let near = start + file.input().range_cost();
+            let start = metadata.chunk_range(self.id).start;
+            let data = metadata.chunk(self.id).data_page_offset() as u64;
+            let near = start + store.input().range_cost();
             // A large dictionary may have been abandoned, but not before the first page. A walk has read its start.
             let is_first = self.pages.iter().any(|page| page.rows.start == 0);
-            let is_worthwhile = data <= near || (is_first && file.input().held(start).len() as u64 <= HEADER_GUESS);
+            let is_worthwhile = data <= near || (is_first && store.input().held(start).len() as u64 <= HEADER_GUESS);
             ranges.push(start..if is_worthwhile { data.min(near) } else { start + HEADER_GUESS });
         }
         ranges
     }
 
     /// All of a small page, and the start of a large one.
-    fn guess_reads(&self, file: &ParquetFile, page: &PageEntry) -> Range<u64> {
-        if length(&page.bytes) <= file.input().range_cost() {
+    fn guess_reads(&self, store: &PageStore, page: &PageEntry) -> Range<u64> {
+        if length(&page.bytes) <= store.input().range_cost() {
             return page.bytes.clone();
         }
         let before_end = length(&page.bytes) as f64 * page.share_before(self.rows.end);
-        let start = (before_end * UNKNOWN_PAGE_MARGIN) as u64 + file.page_start(self.id);
+        let start = (before_end * UNKNOWN_PAGE_MARGIN) as u64 + page_start(store, self.id);
         let start = if start <= MAX_READ_THROUGH { start } else { HEADER_GUESS };
         page.bytes.start..page.bytes.end.min(page.bytes.start + start)
     }
@@ -106,13 +128,13 @@ impl Slice {
     /// how many. An empty batch gets at least one.
     pub async fn decode(
         &mut self,
-        file: &ParquetFile,
+        store: &PageStore,
         account: &Account,
         most_rows: u64,
         room: u64,
         batch: &mut Batch,
     ) -> Result<u64> {
-        let chunk = Chunk::new(file, self.id, account);
+        let chunk = Chunk::new(store, self.id, account);
         let mut end = self.rows.end.min(self.rows.start.saturating_add(most_rows));
         for entry in &self.pages {
             if end < self.rows.end && entry.first_touched() >= end {
@@ -125,7 +147,9 @@ impl Slice {
                 page.keep(&chunk);
                 Ok(end)
             };
-            end = read.await.map_err(|error: InspectError| error.at(|| file.place(self.id, Some(entry.index))))?;
+            end = read.await.map_err(|error: InspectError| {
+                error.at(|| store.metadata().location(Spot::Page(self.id, entry.index)))
+            })?;
         }
         let decoded = end - self.rows.start;
         self.rows.start = end;

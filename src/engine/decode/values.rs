@@ -5,9 +5,9 @@ use std::io::Write;
 use arrow_array::builder::{ArrayBuilder, BinaryBuilder};
 
 use crate::engine::Result;
+use crate::engine::format::ValueKind;
 use crate::engine::io::Charge;
 use crate::engine::pages::Chunk;
-use crate::engine::schema::ValueKind;
 
 pub enum Values {
     Fixed { width: usize, len: usize, data: Vec<u8> },

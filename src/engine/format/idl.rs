@@ -1,6 +1,6 @@
 //! The structs of the footer, as `parquet.thrift` defines them.
 
-use crate::engine::thrift::TType;
+use super::thrift::TType;
 
 /// A field of a struct.
 #[derive(Clone, Copy)]
@@ -88,13 +88,46 @@ pub fn fits(type_name: &str, kind: TType) -> bool {
     }
 }
 
-/// The ids of the fields that are read without arrow-rs.
-pub mod ids {
-    pub const FILE_ROW_GROUPS: i16 = 4;
-    pub const GROUP_COLUMNS: i16 = 1;
-    pub const CHUNK_METADATA: i16 = 3;
-    pub const METADATA_ENCODINGS: i16 = 2;
-    pub const METADATA_STATISTICS: i16 = 12;
-    pub const IS_MAX_EXACT: i16 = 7;
-    pub const IS_MIN_EXACT: i16 = 8;
+/// Gives each struct a module with the ids of those fields that are read without arrow-rs.
+macro_rules! field_ids {
+    ($($struct:ident { $($field:ident = $id:literal),+ })+) => {
+        $(pub mod $struct { $(pub const $field: i16 = $id;)+ })+
+    };
+}
+
+field_ids! {
+    file_metadata { SCHEMA = 2, ROW_GROUPS = 4, KEY_VALUE_METADATA = 5, CREATED_BY = 6, COLUMN_ORDERS = 7 }
+    key_value { KEY = 1 }
+    row_group { COLUMNS = 1 }
+    column_chunk { META_DATA = 3, CRYPTO_METADATA = 8 }
+    column_metadata { ENCODINGS = 2, CODEC = 4, NUM_VALUES = 5, STATISTICS = 12 }
+    statistics {
+        MAX = 1, MIN = 2, NULL_COUNT = 3, DISTINCT_COUNT = 4, MAX_VALUE = 5, MIN_VALUE = 6, IS_MAX_VALUE_EXACT = 7,
+        IS_MIN_VALUE_EXACT = 8, NAN_COUNT = 9
+    }
+    schema_element {
+        TYPE = 1, TYPE_LENGTH = 2, REPETITION_TYPE = 3, NAME = 4, NUM_CHILDREN = 5, CONVERTED_TYPE = 6, SCALE = 7,
+        PRECISION = 8, FIELD_ID = 9, LOGICAL_TYPE = 10
+    }
+    logical_type {
+        STRING = 1, MAP = 2, LIST = 3, ENUM = 4, DECIMAL = 5, DATE = 6, TIME = 7, TIMESTAMP = 8, INTEGER = 10,
+        UNKNOWN = 11, JSON = 12, BSON = 13, UUID = 14, FLOAT16 = 15, VARIANT = 16, GEOMETRY = 17, GEOGRAPHY = 18
+    }
+    decimal_type { SCALE = 1, PRECISION = 2 }
+    time_type { IS_ADJUSTED_TO_UTC = 1, UNIT = 2 }
+    int_type { BIT_WIDTH = 1, IS_SIGNED = 2 }
+    geometry_type { CRS = 1 }
+    page_header {
+        TYPE = 1, UNCOMPRESSED_PAGE_SIZE = 2, COMPRESSED_PAGE_SIZE = 3, CRC = 4, DATA_PAGE_HEADER = 5,
+        DICTIONARY_PAGE_HEADER = 7, DATA_PAGE_HEADER_V2 = 8
+    }
+    data_page {
+        NUM_VALUES = 1, ENCODING = 2, DEFINITION_LEVEL_ENCODING = 3, REPETITION_LEVEL_ENCODING = 4, STATISTICS = 5
+    }
+    dictionary_page { NUM_VALUES = 1, ENCODING = 2 }
+    data_page_v2 {
+        NUM_VALUES = 1, NUM_NULLS = 2, NUM_ROWS = 3, ENCODING = 4, DEFINITION_LEVELS_BYTE_LENGTH = 5,
+        REPETITION_LEVELS_BYTE_LENGTH = 6, IS_COMPRESSED = 7, STATISTICS = 8
+    }
+    bloom_header { NUM_BYTES = 1, ALGORITHM = 2, HASH = 3, COMPRESSION = 4 }
 }

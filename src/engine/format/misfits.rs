@@ -1,8 +1,9 @@
 //! Thrift's own readers skip a field that has another type than they expect. arrow-rs misreads it, so it gets a
 //! copy of the footer without such fields.
 
-use super::idl::{self, FieldType};
-use crate::engine::thrift::{self, Reader, TType, Value};
+use super::idl::FieldType;
+use super::thrift::{Reader, TType, Value};
+use super::{idl, thrift};
 
 /// The footer without the fields whose type is not the format's.
 pub fn without_misfits(footer: &[u8]) -> thrift::Result<Vec<u8>> {

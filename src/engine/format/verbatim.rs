@@ -3,8 +3,8 @@
 
 use parquet::basic::Encoding;
 
-use super::idl::ids;
-use crate::engine::thrift::{self, Reader, TType, Value};
+use super::thrift::{Reader, TType, Value};
+use super::{idl, thrift};
 
 #[derive(Default)]
 pub struct Verbatim {
@@ -18,8 +18,8 @@ impl Verbatim {
     pub fn read_all(footer: &[u8]) -> thrift::Result<Vec<Self>> {
         let mut chunks = Vec::new();
         thrift::with_reader(footer, |reader| {
-            each_item(reader, ids::FILE_ROW_GROUPS, |reader| {
-                each_item(reader, ids::GROUP_COLUMNS, |reader| Self::read(reader).map(|chunk| chunks.push(chunk)))
+            each_item(reader, idl::file_metadata::ROW_GROUPS, |reader| {
+                each_item(reader, idl::row_group::COLUMNS, |reader| Self::read(reader).map(|chunk| chunks.push(chunk)))
             })
         })?;
         Ok(chunks)
@@ -28,7 +28,7 @@ impl Verbatim {
     fn read(reader: &mut Reader) -> thrift::Result<Self> {
         let mut chunk = Self::default();
         reader.each_field(|reader, id, kind| match (id, kind) {
-            (ids::CHUNK_METADATA, TType::Struct) => {
+            (idl::column_chunk::META_DATA, TType::Struct) => {
                 reader.each_field(|reader, id, kind| chunk.read_field(reader, id, kind))
             }
             _ => reader.skip(kind),
@@ -38,11 +38,13 @@ impl Verbatim {
 
     fn read_field(&mut self, reader: &mut Reader, id: i16, kind: TType) -> thrift::Result<()> {
         match (id, kind) {
-            (ids::METADATA_ENCODINGS, TType::List) => (0..reader.list()?.1).try_for_each(|_| {
+            (idl::column_metadata::ENCODINGS, TType::List) => (0..reader.list()?.1).try_for_each(|_| {
                 reader.number().map(|(number, _)| self.encodings.push(number.try_into().unwrap_or(u8::MAX)))
             }),
-            (ids::METADATA_STATISTICS, TType::Struct) => reader.each_field(|reader, id, kind| {
-                let end = [ids::IS_MIN_EXACT, ids::IS_MAX_EXACT].iter().position(|flag| *flag == id);
+            (idl::column_metadata::STATISTICS, TType::Struct) => reader.each_field(|reader, id, kind| {
+                let end = [idl::statistics::IS_MIN_VALUE_EXACT, idl::statistics::IS_MAX_VALUE_EXACT]
+                    .iter()
+                    .position(|flag| *flag == id);
                 let Some(end) = end.filter(|_| kind == TType::Bool) else { return reader.skip(kind) };
                 reader.value(kind).map(|flag| self.exact[end] = Some(flag == Value::Bool(true)))
             }),
@@ -51,12 +53,12 @@ impl Verbatim {
     }
 
     /// The names of the encodings, in the file's order.
-    pub fn encodings(&self) -> String {
+    pub fn encodings(&self) -> Vec<String> {
         let name = |number: &u8| {
             let known = Encoding::VARIANTS.iter().find(|encoding| **encoding as u8 == *number);
             known.map_or_else(|| format!("UNKNOWN({number})"), ToString::to_string)
         };
-        self.encodings.iter().map(name).collect::<Vec<_>>().join(", ")
+        self.encodings.iter().map(name).collect()
     }
 }
 

@@ -6,12 +6,15 @@ use std::ops::Range;
 
 use bytes::Bytes;
 
-use super::Source;
+use super::source::Source;
 use crate::engine::Result;
 use crate::model::InspectError;
 
 /// How many recently read bytes are kept, and so how many one batch should ask for.
 pub const READ_AHEAD: u64 = 16 << 20;
+
+/// Of a range that is held to less than this part, all is read again.
+const LEAST_HELD_SHARE: u64 = 8;
 
 /// Something that is known, or the bytes to read before asking again.
 pub enum Step<T> {
@@ -22,13 +25,17 @@ pub enum Step<T> {
 /// A source with neighbouring reads merged and the latest ones remembered.
 pub struct Input {
     source: Box<dyn Source>,
-    pub size: u64,
+    size: u64,
     recent: RefCell<Recent>,
 }
 
 impl Input {
     pub fn new(source: Box<dyn Source>) -> Self {
         Self { size: source.size(), source, recent: RefCell::default() }
+    }
+
+    pub fn size(&self) -> u64 {
+        self.size
     }
 
     pub fn range_cost(&self) -> u64 {
@@ -53,7 +60,10 @@ impl Input {
         (held.len() as u64 >= len).then(|| held.slice(..len as usize))
     }
 
-    /// Reads the ranges in one batch. They are all held until the caller next awaits.
+    /// Reads the ranges in one batch.
+    ///
+    /// Another job's reads may push them out whenever the caller awaits. So [`Self::held`] can come back empty, and
+    /// its callers must then ask again, as [`Self::read`] and [`Self::gather`] do.
     pub async fn prefetch(&self, ranges: impl IntoIterator<Item = Range<u64>>) -> Result<()> {
         let clamped = ranges.into_iter().map(|range| range.start..range.end.min(self.size));
         let (mut batch, mut missing) = (Vec::new(), Vec::new());
@@ -70,7 +80,7 @@ impl Input {
         // Where much of a range is held, only its rest is read. Joining them is a copy, so not of a large one.
         let held_start = |range: &Range<u64>| {
             let start = self.held(range.start);
-            let is_worthwhile = length(range) <= (8 * start.len() as u64).min(READ_AHEAD / 4);
+            let is_worthwhile = length(range) <= (LEAST_HELD_SHARE * start.len() as u64).min(READ_AHEAD / 4);
             if is_worthwhile { start } else { Bytes::new() }
         };
         let starts: Vec<_> = missing.iter().map(held_start).collect();

@@ -1,13 +1,15 @@
-//! Sources of bytes, the budget and its cache, progress and cancelling.
+//! Sources of bytes, the budget and its cache, progress, cancelling and crashes.
 
 mod budget;
 mod cache;
+pub mod crash;
 mod input;
 mod source;
 mod task;
 
 pub use budget::{Account, Budget, Charge};
 pub use cache::Key;
+pub use crash::{field_being_read, guard};
 pub use input::{Input, Step, batches, length};
 pub use source::Source;
 pub use task::{Collector, Task};

@@ -4,8 +4,8 @@
 
 use std::ops::Range;
 
-use super::Walker;
-use crate::engine::file::ParquetFile;
+use super::store::PageStore;
+use super::walker::Walker;
 use crate::engine::io::{Step, length};
 use crate::model::{InspectError, units};
 
@@ -22,8 +22,8 @@ pub enum Audit {
 }
 
 /// Whether the rest of a walk costs so little that it is worth reading only for the audit.
-pub fn is_cheap(file: &ParquetFile, rest: &Range<u64>) -> bool {
-    length(rest) <= file.input().range_cost() / 4
+pub fn is_cheap(store: &PageStore, rest: &Range<u64>) -> bool {
+    length(rest) <= store.input().range_cost() / 4
 }
 
 impl Audit {
@@ -37,16 +37,17 @@ impl Audit {
     }
 
     /// Adds up the headers that are at hand. Gives what to read next, if that is cheap or `must_finish` is set.
-    pub fn advance(&mut self, file: &ParquetFile, must_finish: bool) -> Option<Range<u64>> {
+    pub fn advance(&mut self, store: &PageStore, must_finish: bool) -> Option<Range<u64>> {
+        let metadata = store.metadata();
         let Self::Open(walker) = self else { return None };
-        let is_flat = file.schema.leaves[walker.id.leaf].max_repetition == 0;
+        let is_flat = metadata.leaf(walker.id.leaf).max_repetition == 0;
         // A flat column has one level to a row, so the row count is a second witness.
-        let rows = if is_flat { file.rows_in(walker.id.group) } else { walker.promised_levels };
+        let rows = if is_flat { metadata.rows_in(walker.id.group) } else { walker.promised_levels };
         while walker.levels < walker.promised_levels.max(rows) {
-            match walker.peek(file, length(&walker.rest)) {
+            match walker.peek(store, length(&walker.rest)) {
                 Ok(Step::Ready(Some(header))) => walker.pass(&header),
                 Ok(Step::Ready(None)) => break,
-                Ok(Step::Need(range)) => return (must_finish || is_cheap(file, &walker.rest)).then_some(range),
+                Ok(Step::Need(range)) => return (must_finish || is_cheap(store, &walker.rest)).then_some(range),
                 Err(_) => {
                     *self = Self::Impossible;
                     return None;
@@ -64,7 +65,7 @@ impl Audit {
                 "the page headers count {found}, but the footer counts {}",
                 units::count(walker.promised_levels)
             );
-            Self::Failed { error: InspectError::Inconsistent(text).at(|| file.place(walker.id, None)), is_short }
+            Self::Failed { error: InspectError::Inconsistent(text).at(|| metadata.location(walker.id)), is_short }
         };
         None
     }

@@ -4,11 +4,15 @@ use std::ops::Range;
 
 use bytes::Bytes;
 
+use super::chunk::Chunk;
+use super::codec;
 use super::stream::{PIECE, Packed, Stream};
-use super::{Chunk, codec};
 use crate::engine::Result;
 use crate::engine::io::{Charge, length};
 use crate::model::InspectError;
+
+/// What a codec may add to a page, however short that is.
+const SWELLING_OF_TINY_PAGES: u64 = 1 << 10;
 
 pub struct Body {
     packed: Packed,
@@ -182,7 +186,7 @@ impl Body {
         self.buffer = Vec::new();
         self.stream = None;
         // No codec swells its input by a quarter, so beyond that the stored size is what counts.
-        let is_swollen = length(stored) > len + len / 4 + 1024;
+        let is_swollen = length(stored) > len + len / 4 + SWELLING_OF_TINY_PAGES;
         self.charge.set(self.reserved + if is_swollen { length(stored) } else { len })?;
         let input = chunk.input().read(stored.clone()).await?;
         self.buffer = vec![0; len as usize];

@@ -4,45 +4,57 @@ use std::ops::Range;
 
 use parquet::basic::{CompressionCodec as Codec, Encoding, Type as Physical};
 
+use super::body::Body;
 use super::inflate::Inflater;
+use super::store::PageStore;
 use super::stream::{PIECE, Packed, Stream};
 use super::walker::MAX_READ_THROUGH;
-use super::{Body, Header, PageKind, is_dictionary};
 use crate::engine::Result;
-use crate::engine::file::{ChunkId, ParquetFile};
+use crate::engine::format::{Header, Leaf, Metadata, PageKind, is_dictionary};
 use crate::engine::io::{Account, Budget, Input, Key, length};
-use crate::engine::schema::Leaf;
-use crate::model::InspectError;
+use crate::model::{ChunkId, InspectError};
 
 /// A small page is decompressed whole, which is faster, if this much of it is wanted.
 const WHOLE_SHARE: f64 = 0.75;
 
 pub struct Chunk<'a> {
-    pub file: &'a ParquetFile,
-    pub id: ChunkId,
+    store: &'a PageStore,
+    id: ChunkId,
     account: Account,
 }
 
 impl<'a> Chunk<'a> {
-    pub fn new(file: &'a ParquetFile, id: ChunkId, account: &Account) -> Self {
-        Self { file, id, account: account.clone() }
+    pub fn new(store: &'a PageStore, id: ChunkId, account: &Account) -> Self {
+        Self { store, id, account: account.clone() }
     }
 
     /// With an account of its own.
-    pub fn alone(file: &'a ParquetFile, id: ChunkId) -> Self {
-        Self { file, id, account: file.budget.account() }
+    pub fn alone(store: &'a PageStore, id: ChunkId) -> Self {
+        Self { store, id, account: store.budget().account() }
+    }
+
+    pub fn store(&self) -> &'a PageStore {
+        self.store
+    }
+
+    pub fn metadata(&self) -> &'a Metadata {
+        self.store.metadata()
+    }
+
+    pub fn id(&self) -> ChunkId {
+        self.id
     }
 
     pub fn leaf(&self) -> &'a Leaf {
-        &self.file.schema.leaves[self.id.leaf]
+        self.store.metadata().leaf(self.id.leaf)
     }
 
     pub fn input(&self) -> &'a Input {
-        self.file.input()
+        self.store.input()
     }
 
     pub fn budget(&self) -> &'a Budget {
-        &self.file.budget
+        self.store.budget()
     }
 
     pub fn account(&self) -> &Account {
@@ -54,7 +66,7 @@ impl<'a> Chunk<'a> {
     }
 
     pub fn dictionary_key(&self) -> Key {
-        Key { leaf: self.id.leaf, offset: self.file.chunk_range(self.id).start, is_dictionary: true }
+        Key { leaf: self.id.leaf, offset: self.store.metadata().chunk_range(self.id).start, is_dictionary: true }
     }
 
     pub fn is_large(&self, header: &Header) -> bool {
@@ -68,7 +80,11 @@ impl<'a> Chunk<'a> {
         }
         let is_compressed = !matches!(header.kind, PageKind::DataV2 { is_compressed: false, .. });
         Ok(Packed {
-            codec: if is_compressed { self.file.chunk(self.id).compression_codec() } else { Codec::UNCOMPRESSED },
+            codec: if is_compressed {
+                self.store.metadata().chunk(self.id).compression_codec()
+            } else {
+                Codec::UNCOMPRESSED
+            },
             stored: header.body.start + levels..header.body.end,
             len: u64::from(header.uncompressed) - levels,
         })
@@ -120,7 +136,7 @@ impl<'a> Chunk<'a> {
             // Declared sizes are checked before anything is read by them.
             drop(self.account.charge(length(&header.body).min(header.uncompressed.into()))?);
         }
-        let is_checked = self.file.checked_pages.borrow().contains(&header.offset);
+        let is_checked = self.store.is_checked(header);
         if !is_checked {
             self.check_crc(header).await?;
         }
@@ -132,7 +148,7 @@ impl<'a> Chunk<'a> {
             body.check_rest(self).await?;
         }
         if self.is_large(header) {
-            self.file.checked_pages.borrow_mut().insert(header.offset);
+            self.store.note_checked(header);
         }
         self.open_stream(&packed).await
     }

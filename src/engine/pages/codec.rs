@@ -6,7 +6,8 @@ use std::io::Read;
 use parquet::basic::CompressionCodec as Codec;
 use structured_zstd::decoding::{ContentChecksum, FrameDecoder, MAXIMUM_ALLOWED_WINDOW_SIZE};
 
-use crate::engine::{Result, guard};
+use crate::engine::Result;
+use crate::engine::io::guard;
 
 thread_local! {
     static ZSTD: RefCell<FrameDecoder> = RefCell::new(FrameDecoder::new());

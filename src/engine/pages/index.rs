@@ -1,34 +1,40 @@
-//! The offset index: where a chunk's pages lie, by the writer's word.
+//! What lies beside a chunk's pages: its offset index, its column index and its bloom filter.
 
 use std::ops::Range;
 
 use parquet::file::page_index::index_reader::decode_offset_index;
 
-use super::PageEntry;
-use crate::engine::file::{ChunkId, ParquetFile, unsigned};
-use crate::engine::io::length;
-use crate::engine::{Result, guard};
-use crate::model::InspectError;
+use super::map::PageEntry;
+use super::store::PageStore;
+use crate::engine::Result;
+use crate::engine::format::{Bloom, BloomHeader, PageBounds, unsigned};
+use crate::engine::io::{guard, length};
+use crate::model::{ChunkId, InspectError};
 
-impl ParquetFile {
+impl PageStore {
     /// Where a page index or bloom filter lies, if that is inside the file and within the budget.
-    pub(crate) fn index_range(&self, offset: Option<i64>, len: Option<i32>) -> Option<Range<u64>> {
-        let (start, len) = (u64::try_from(offset?).ok()?, u64::try_from(len?).ok()?);
-        (len > 0 && len <= self.budget.limit() && start + len <= self.footer.start).then_some(start..start + len)
+    pub fn index_range(&self, offset: Option<i64>, len: Option<i32>) -> Option<Range<u64>> {
+        let start = u64::try_from(offset?).ok()?;
+        let len = u64::try_from(len?).ok()?;
+        (len > 0 && len <= self.budget().limit() && start + len <= self.metadata().footer().start())
+            .then_some(start..start + len)
     }
 
-    pub(crate) fn offset_index_range(&self, id: ChunkId) -> Option<Range<u64>> {
-        self.index_range(self.chunk(id).offset_index_offset(), self.chunk(id).offset_index_length())
+    pub fn offset_index_range(&self, id: ChunkId) -> Option<Range<u64>> {
+        self.index_range(
+            self.metadata().chunk(id).offset_index_offset(),
+            self.metadata().chunk(id).offset_index_length(),
+        )
     }
 
     /// The data pages by the offset index alone, if the chunk has one.
-    pub(crate) async fn offset_index(&self, id: ChunkId) -> Result<Option<Vec<PageEntry>>> {
+    pub async fn offset_index(&self, id: ChunkId) -> Result<Option<Vec<PageEntry>>> {
         let Some(range) = self.offset_index_range(id) else { return Ok(None) };
         self.parse_offset_index(id, &self.input().read(range).await?).map(Some)
     }
 
     /// As [`Self::offset_index`], but it reads a page header to name a known mistake of writers.
-    pub(crate) async fn checked_offset_index(&self, id: ChunkId) -> Result<Option<Vec<PageEntry>>> {
+    pub async fn checked_offset_index(&self, id: ChunkId) -> Result<Option<Vec<PageEntry>>> {
         let Some(range) = self.offset_index_range(id) else { return Ok(None) };
         let bytes = self.input().read(range).await?;
         let index = guard("the offset index", || decode_offset_index(&bytes))?;
@@ -43,10 +49,51 @@ impl ParquetFile {
         self.parse_offset_index(id, &bytes).map(Some)
     }
 
+    pub fn column_index_range(&self, id: ChunkId) -> Option<Range<u64>> {
+        self.index_range(
+            self.metadata().chunk(id).column_index_offset(),
+            self.metadata().chunk(id).column_index_length(),
+        )
+    }
+
+    /// The bounds of the data pages, if the chunk has a column index.
+    pub async fn column_index(&self, id: ChunkId) -> Result<Option<PageBounds>> {
+        let Some(range) = self.column_index_range(id) else { return Ok(None) };
+        PageBounds::parse(&self.input().read(range).await?, self.metadata().chunk(id).column_type()).map(Some)
+    }
+
+    /// A filter's bytes to read ahead; just its start where the footer gives no length.
+    pub fn bloom_range(&self, id: ChunkId) -> Option<Range<u64>> {
+        const SMALLEST_FILTER: i32 = 64;
+        let chunk = self.metadata().chunk(id);
+        self.index_range(chunk.bloom_filter_offset(), chunk.bloom_filter_length().or(Some(SMALLEST_FILTER)))
+    }
+
+    /// Where a chunk's bit set lies, by the filter's own header.
+    pub async fn bloom_extent(&self, id: ChunkId) -> Result<Option<Range<u64>>> {
+        let Some(offset) = self.metadata().chunk(id).bloom_filter_offset().map(unsigned).filter(|offset| *offset > 0)
+        else {
+            return Ok(None);
+        };
+        let bytes = self.input().read(offset..self.metadata().file_size().min(offset + BloomHeader::LONGEST)).await?;
+        let header = BloomHeader::parse(&bytes).map_err(|error| error.at(|| self.metadata().location(id)))?;
+        let start = offset + header.len;
+        Ok(Some(start..start + header.bit_set_len))
+    }
+
+    pub async fn bloom(&self, id: ChunkId) -> Result<Option<Bloom>> {
+        let Some(bit_set) = self.bloom_extent(id).await? else { return Ok(None) };
+        let held = self.budget().account().charge(length(&bit_set))?;
+        Ok(Some(Bloom::new(&self.input().read(bit_set).await?, held)))
+    }
+
     pub(super) fn parse_offset_index(&self, id: ChunkId, bytes: &[u8]) -> Result<Vec<PageEntry>> {
         let index = guard("the offset index", || decode_offset_index(bytes))?;
-        let (locations, chunk, total) = (index.page_locations(), self.chunk_range(id), self.rows_in(id.group));
-        let (mut offset, mut row) = (chunk.start, 0);
+        let locations = index.page_locations();
+        let chunk = self.metadata().chunk_range(id);
+        let total = self.metadata().rows_in(id.group);
+        let mut offset = chunk.start;
+        let mut row = 0;
         let mut pages = Vec::with_capacity(locations.len());
         for (index, page) in locations.iter().enumerate() {
             let bytes = unsigned(page.offset)..unsigned(page.offset) + unsigned(page.compressed_page_size.into());

@@ -7,12 +7,13 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::audit::Audit;
-use super::walker::HEADER_GUESS;
-use super::{Header, Walker};
+use super::guess::mean_page;
+use super::store::PageStore;
+use super::walker::{HEADER_GUESS, Walker};
 use crate::engine::Result;
-use crate::engine::file::{ChunkId, ParquetFile};
+use crate::engine::format::Header;
 use crate::engine::io::{Step, length};
-use crate::model::{InspectError, units};
+use crate::model::{ChunkId, InspectError, units};
 
 /// Maps are forgotten when together they hold more pages than this.
 const REMEMBERED_PAGES: usize = 200_000;
@@ -89,27 +90,27 @@ impl PageMaps {
     }
 
     /// The pages that hold `rows`, from bytes already read.
-    pub fn find(&self, file: &ParquetFile, id: ChunkId, rows: &Range<u64>) -> Result<Result<Vec<PageEntry>>, Missing> {
-        self.with_map(file, id, |map| match map.advance(file, id, rows.end) {
+    pub fn find(&self, store: &PageStore, id: ChunkId, rows: &Range<u64>) -> Result<Result<Vec<PageEntry>>, Missing> {
+        self.with_map(store, id, |map| match map.advance(store, id, rows.end) {
             Some(missing) => Err(missing),
-            None => Ok(map.overlapping(file, id, rows)),
+            None => Ok(map.overlapping(store, id, rows)),
         })
     }
 
     /// Answers [`Missing::RowCount`].
-    pub fn note_rows(&self, file: &ParquetFile, id: ChunkId, header: &Header, count: Result<RowCount>) {
-        self.with_map(file, id, |map| match (&map.state, count) {
+    pub fn note_rows(&self, store: &PageStore, id: ChunkId, header: &Header, count: Result<RowCount>) {
+        self.with_map(store, id, |map| match (&map.state, count) {
             // Another job may have counted this page meanwhile.
             (State::Walking(walker), _) if walker.rest.start != header.offset => {}
-            (State::Walking(_), Ok(count)) => map.pass(file, header, count),
-            (State::Walking(walker), Err(error)) => map.state = State::Broken(walker.locate(file, error)),
+            (State::Walking(_), Ok(count)) => map.pass(store, header, count),
+            (State::Walking(walker), Err(error)) => map.state = State::Broken(walker.locate(store, error)),
             _ => {}
         });
     }
 
     /// Has the headers of a chunk added up, since one of them disagrees with the index. Gives whether that is news.
-    pub fn dispute_index(&self, file: &ParquetFile, id: ChunkId) -> bool {
-        self.with_map(file, id, |map| {
+    pub fn dispute_index(&self, store: &PageStore, id: ChunkId) -> bool {
+        self.with_map(store, id, |map| {
             let is_news = matches!((&map.state, &map.audit), (State::Indexed, Audit::Open(_)));
             if is_news {
                 map.state = State::Disputed;
@@ -118,11 +119,11 @@ impl PageMaps {
         })
     }
 
-    fn with_map<T>(&self, file: &ParquetFile, id: ChunkId, act: impl FnOnce(&mut PageMap) -> T) -> T {
+    fn with_map<T>(&self, store: &PageStore, id: ChunkId, act: impl FnOnce(&mut PageMap) -> T) -> T {
         let mut maps = self.maps.borrow_mut();
         let map = maps.entry(id).or_insert_with(|| {
             self.pages.update(|pages| pages + 1);
-            PageMap::new(file, id)
+            PageMap::new(store, id)
         });
         let before = map.pages.len();
         let outcome = act(map);
@@ -150,9 +151,9 @@ enum State {
 
 impl PageMap {
     #[inline(never)]
-    fn new(file: &ParquetFile, id: ChunkId) -> Self {
-        let walker = Walker::new(file, id).expecting(file.mean_page(id));
-        let (state, audit) = match (file.check_readable(id), file.offset_index_range(id)) {
+    fn new(store: &PageStore, id: ChunkId) -> Self {
+        let walker = Walker::new(store, id).expecting(mean_page(store, id));
+        let (state, audit) = match (store.metadata().check_readable(id), store.offset_index_range(id)) {
             (Err(error), _) => (State::Broken(error), Audit::Impossible),
             (_, Some(index)) if length(&walker.rest) > SMALL_CHUNK => (State::IndexUnread(index), Audit::Open(walker)),
             _ => (State::Walking(walker.clone()), Audit::Open(walker)),
@@ -172,80 +173,81 @@ impl PageMap {
 
     /// Maps the rows before `end` from bytes already read, or says what is missing.
     #[inline(never)]
-    fn advance(&mut self, file: &ParquetFile, id: ChunkId, end: u64) -> Option<Missing> {
+    fn advance(&mut self, store: &PageStore, id: ChunkId, end: u64) -> Option<Missing> {
         if let State::IndexUnread(range) = &self.state {
-            let Some(bytes) = file.input().held_range(range) else { return Some(Missing::Bytes(range.clone())) };
-            self.adopt_index(file, id, &bytes);
+            let Some(bytes) = store.input().held_range(range) else { return Some(Missing::Bytes(range.clone())) };
+            self.adopt_index(store, id, &bytes);
         }
         if matches!(self.state, State::Disputed) {
-            if let Some(range) = self.audit.advance(file, true) {
+            if let Some(range) = self.audit.advance(store, true) {
                 return Some(Missing::Bytes(range));
             }
             self.state = State::Indexed;
             if matches!(self.audit, Audit::Passed) {
-                self.start_walk(file, id);
+                self.start_walk(store, id);
             }
         }
         if matches!(self.state, State::Indexed) {
             return None;
         }
-        if let Some(missing) = self.walk(file, id, end) {
+        if let Some(missing) = self.walk(store, id, end) {
             return Some(missing);
         }
         if !matches!(self.audit, Audit::Open(_)) {
             return None;
         }
-        if let Some(range) = self.audit.advance(file, false) {
+        if let Some(range) = self.audit.advance(store, false) {
             return Some(Missing::Bytes(range));
         }
-        match file.offset_index_range(id) {
+        match store.offset_index_range(id) {
             Some(index) if matches!(self.audit, Audit::Failed { .. }) => {
                 self.state = State::IndexUnread(index);
-                self.advance(file, id, end)
+                self.advance(store, id, end)
             }
             _ => {
-                self.drop_miscounted(file, id);
+                self.drop_miscounted(store, id);
                 None
             }
         }
     }
 
-    fn adopt_index(&mut self, file: &ParquetFile, id: ChunkId, index: &[u8]) {
-        match file.parse_offset_index(id, index) {
+    fn adopt_index(&mut self, store: &PageStore, id: ChunkId, index: &[u8]) {
+        match store.parse_offset_index(id, index) {
             Ok(pages) => {
                 self.pages = pages;
                 self.state = State::Indexed;
             }
-            Err(_) if matches!(self.audit, Audit::Failed { .. }) => self.drop_miscounted(file, id),
+            Err(_) if matches!(self.audit, Audit::Failed { .. }) => self.drop_miscounted(store, id),
             // A bad index is no reason to refuse the pages.
-            Err(_) => self.start_walk(file, id),
+            Err(_) => self.start_walk(store, id),
         }
     }
 
-    fn start_walk(&mut self, file: &ParquetFile, id: ChunkId) {
+    fn start_walk(&mut self, store: &PageStore, id: ChunkId) {
         self.pages.clear();
-        self.state = State::Walking(Walker::new(file, id));
+        self.state = State::Walking(Walker::new(store, id));
     }
 
     /// After a failed audit, any count may be the wrong one. Too low a count leaves a flat first page as it is.
-    fn drop_miscounted(&mut self, file: &ParquetFile, id: ChunkId) {
+    fn drop_miscounted(&mut self, store: &PageStore, id: ChunkId) {
         if let Audit::Failed { error, is_short } = &self.audit {
-            let is_flat = file.schema.leaves[id.leaf].max_repetition == 0;
+            let is_flat = store.metadata().leaf(id.leaf).max_repetition == 0;
             self.pages.truncate(usize::from(is_flat && *is_short));
             self.state = State::Broken(error.clone());
         }
     }
 
-    fn walk(&mut self, file: &ParquetFile, id: ChunkId, end: u64) -> Option<Missing> {
-        let total = file.rows_in(id.group);
-        let is_repeated = file.schema.leaves[id.leaf].max_repetition > 0;
+    fn walk(&mut self, store: &PageStore, id: ChunkId, end: u64) -> Option<Missing> {
+        let metadata = store.metadata();
+        let total = metadata.rows_in(id.group);
+        let is_repeated = metadata.leaf(id.leaf).max_repetition > 0;
         while !self.covers(end, is_repeated)
             && let State::Walking(walker) = &self.state
         {
             let known = self.rows();
             let share = end.saturating_sub(known) as f64 / total.saturating_sub(known).max(1) as f64;
             let ahead = (length(&walker.rest) as f64 * share) as u64;
-            match walker.peek(file, ahead) {
+            match walker.peek(store, ahead) {
                 Ok(Step::Need(range)) => return Some(Missing::Bytes(range)),
                 Ok(Step::Ready(None)) => self.state = State::Walked,
                 Ok(Step::Ready(Some(header))) => {
@@ -255,7 +257,7 @@ impl PageMap {
                         () if is_whole_chunk => total,
                         () => return Some(Missing::RowCount { header: header.into(), walker: walker.clone(), ahead }),
                     };
-                    self.pass(file, &header, RowCount { rows, continues: false });
+                    self.pass(store, &header, RowCount { rows, continues: false });
                 }
                 Err(error) => self.state = State::Broken(error),
             }
@@ -264,7 +266,7 @@ impl PageMap {
     }
 
     /// Moves the walk past a page.
-    fn pass(&mut self, file: &ParquetFile, header: &Header, RowCount { rows, continues }: RowCount) {
+    fn pass(&mut self, store: &PageStore, header: &Header, RowCount { rows, continues }: RowCount) {
         let known = self.rows();
         let State::Walking(walker) = &mut self.state else { return };
         if header.is_data() {
@@ -279,23 +281,26 @@ impl PageMap {
         }
         walker.pass(header);
         self.audit.catch_up(walker);
-        let total = file.rows_in(walker.id.group);
+        let total = store.metadata().rows_in(walker.id.group);
         if walker.levels >= walker.promised_levels && self.rows() >= total {
             self.state = State::Walked;
         }
     }
 
     #[inline(never)]
-    fn overlapping(&self, file: &ParquetFile, id: ChunkId, rows: &Range<u64>) -> Result<Vec<PageEntry>> {
-        let is_repeated = file.schema.leaves[id.leaf].max_repetition > 0;
+    fn overlapping(&self, store: &PageStore, id: ChunkId, rows: &Range<u64>) -> Result<Vec<PageEntry>> {
+        let metadata = store.metadata();
+        let is_repeated = metadata.leaf(id.leaf).max_repetition > 0;
         if !self.covers(rows.end, is_repeated) {
             if let State::Broken(error) = &self.state {
                 return Err(error.clone());
             }
             let found = units::counted(self.rows(), "row");
-            let text =
-                format!("the pages hold {found}, but the row group claims {}", units::count(file.rows_in(id.group)));
-            return Err(InspectError::Inconsistent(text).at(|| file.place(id, None)));
+            let text = format!(
+                "the pages hold {found}, but the row group claims {}",
+                units::count(metadata.rows_in(id.group))
+            );
+            return Err(InspectError::Inconsistent(text).at(|| metadata.location(id)));
         }
         let first = self.pages.partition_point(|page| page.rows.end <= rows.start);
         // Some writers let a row run on past the end that the index gives it, so the next page is checked too.

@@ -8,8 +8,8 @@ use parquet::basic::CompressionCodec as Codec;
 use super::inflate::{Inflater, Outcome};
 use super::walker::MAX_READ_THROUGH;
 use super::{codec, snappy};
-use crate::engine::io::{Input, length};
-use crate::engine::{Result, guard};
+use crate::engine::Result;
+use crate::engine::io::{Input, guard, length};
 use crate::model::InspectError;
 
 /// How much is decompressed at a time.
@@ -48,7 +48,7 @@ impl Packed {
 
 /// A place from which decompressing can go on.
 #[derive(Clone, Copy)]
-struct Spot {
+struct Restart {
     decompressed: u64,
     stored: u64,
 }
@@ -57,7 +57,7 @@ pub struct Stream {
     packed: Packed,
     inflater: Inflater,
     largest_window: u64,
-    next: Spot,
+    next: Restart,
     /// Where each Snappy block so far starts, from the first stored byte.
     blocks: Vec<u32>,
     /// The least that the next read asks for. It grows as long as reading goes on.
@@ -71,7 +71,7 @@ impl Stream {
             return None;
         }
         let inflater = Inflater::new(packed.codec, largest_window)?;
-        let next = Spot { decompressed: 0, stored: packed.stored.start };
+        let next = Restart { decompressed: 0, stored: packed.stored.start };
         Some(Self { packed, inflater, largest_window, next, blocks: Vec::new(), read_ahead: 0 })
     }
 
@@ -90,14 +90,14 @@ impl Stream {
     }
 
     /// The nearest known place at or before `target`.
-    fn spot_before(&self, target: u64) -> Spot {
+    fn restart_before(&self, target: u64) -> Restart {
         let first = self.packed.stored.start;
         let restart = match self.packed.codec {
-            Codec::UNCOMPRESSED => Spot { decompressed: target, stored: first + target },
-            _ if self.blocks.is_empty() => Spot { decompressed: 0, stored: first },
+            Codec::UNCOMPRESSED => Restart { decompressed: target, stored: first + target },
+            _ if self.blocks.is_empty() => Restart { decompressed: 0, stored: first },
             _ => {
                 let block = (target as usize / PIECE).min(self.blocks.len() - 1);
-                Spot { decompressed: (block * PIECE) as u64, stored: first + u64::from(self.blocks[block]) }
+                Restart { decompressed: (block * PIECE) as u64, stored: first + u64::from(self.blocks[block]) }
             }
         };
         if (restart.decompressed..=target).contains(&self.next.decompressed) { self.next } else { restart }
@@ -105,20 +105,20 @@ impl Stream {
 
     /// The stored bytes that should give these decompressed ones.
     pub fn reads_for(&self, wanted: Range<u64>) -> Range<u64> {
-        let from = self.spot_before(wanted.start);
+        let from = self.restart_before(wanted.start);
         let len = self.packed.stored_for(wanted.end.saturating_sub(from.decompressed));
         from.stored..self.packed.stored.end.min(from.stored + len.min(MAX_READ_THROUGH))
     }
 
     /// Moves to `target`, or to the nearest place before it.
     pub fn approach(&mut self, target: u64) {
-        let spot = self.spot_before(target);
-        if spot.decompressed < self.next.decompressed
+        let restart = self.restart_before(target);
+        if restart.decompressed < self.next.decompressed
             && let Some(fresh) = Inflater::new(self.packed.codec, self.largest_window)
         {
             self.inflater = fresh;
         }
-        self.next = spot;
+        self.next = restart;
     }
 
     /// Appends the next piece to `buffer`, on the way to the decompressed position `goal`.

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::ColumnReader;
+use super::column::ColumnReader;
 use super::field::FieldReader;
+use super::row_set::RowSet;
 use super::window::check_held;
 use crate::engine::Result;
-use crate::engine::file::ParquetFile;
-use crate::engine::io::length;
+use crate::engine::pages::PageStore;
 use crate::model::{FieldId, InspectError, Table};
 
 /// Each stored column may decode this much at a time, however many there are. With less, the time to read
@@ -19,7 +19,7 @@ const STEPS_IN_BATCH: u64 = 16;
 pub struct RowReader<'a> {
     fields: Vec<FieldReader<'a>>,
     /// The rows that are left, and how many of them are planned.
-    rows: Range<u64>,
+    rows: RowSet,
     planned: u64,
     batch_rows: u64,
     table: Table,
@@ -27,8 +27,9 @@ pub struct RowReader<'a> {
 
 impl<'a> RowReader<'a> {
     /// Reads the same rows of fields that may be of different files. The rows must be in all of them.
-    pub fn new(fields: impl IntoIterator<Item = (&'a ParquetFile, FieldId)>, rows: Range<u64>) -> Result<Self> {
-        let fields: Vec<_> = fields.into_iter().map(|(file, id)| FieldReader::new(file, id)).collect::<Result<_>>()?;
+    pub fn new(fields: impl IntoIterator<Item = (&'a PageStore, FieldId)>, rows: RowSet) -> Result<Self> {
+        let fields: Vec<_> =
+            fields.into_iter().map(|(store, id)| FieldReader::new(store, id)).collect::<Result<_>>()?;
         let table = Table { columns: fields.iter().map(FieldReader::empty_column).collect(), ..Table::default() };
         Ok(Self { fields, rows, planned: 0, batch_rows: 0, table })
     }
@@ -38,9 +39,14 @@ impl<'a> RowReader<'a> {
         &mut self.table
     }
 
+    pub fn rows_left(&self) -> u64 {
+        self.rows.len()
+    }
+
     /// The names of the fields that had values spelled as bytes against their type.
     pub fn demoted_fields(&self) -> Vec<String> {
-        self.fields.iter().filter(|reader| reader.demoted > 0).map(|reader| reader.field.name.clone()).collect()
+        let demoted = self.fields.iter().zip(&self.table.columns).filter(|(reader, _)| reader.demoted() > 0);
+        demoted.map(|(_, column)| column.name.clone()).collect()
     }
 
     /// The next rows. Fails if any column does.
@@ -53,38 +59,41 @@ impl<'a> RowReader<'a> {
         let rows = ready.min(self.batch_rows.div_ceil(STEPS_IN_BATCH));
         for (field, column) in self.fields.iter_mut().zip(&mut self.table.columns) {
             column.cells.clear();
-            field.spell(rows, &mut column.cells).map_err(|error| blame(field.id, error))?;
+            field.spell(rows, &mut column.cells).map_err(|error| blame(field.id(), error))?;
         }
-        self.table.first_row = Some(self.rows.start);
+        self.table.first_row = self.rows.take(rows).first();
         self.table.rows = rows as usize;
-        self.rows.start += rows;
         self.planned -= rows;
         Ok(Some(&self.table))
     }
 
     fn group(&self, field: &FieldReader) -> usize {
-        field.file.groups_of(self.rows.clone()).next().map_or(0, |(group, _)| group)
+        let metadata = field.store().metadata();
+        self.rows.runs().flat_map(|run| metadata.groups_of(run)).next().map_or(0, |(group, _)| group)
     }
 
     /// Plans as many rows as should fill a batch, and decodes their start. Gives how many are ready.
     async fn plan(&mut self) -> Result<u64> {
-        let (mut row_bytes, mut columns) = (0, 0);
+        let mut row_bytes = 0;
+        let mut columns = 0;
         for field in &self.fields {
             let group = self.group(field);
             row_bytes += field.columns().iter().map(|column| column.row_bytes(group)).sum::<u64>();
             columns += field.columns().len() as u64;
         }
-        let batch = self.fields[0].file.budget.batch().max(columns * LEAST_COLUMN_BATCH);
+        let batch = self.fields[0].store().budget().batch().max(columns * LEAST_COLUMN_BATCH);
         self.batch_rows = (batch / row_bytes.max(1)).max(1);
-        self.planned = self.batch_rows.min(length(&self.rows));
+        self.planned = self.batch_rows.min(self.rows.len());
 
-        let rows = self.rows.start..self.rows.start + self.planned;
+        let rows = self.rows.start_of(self.planned);
         let mut runs = Vec::new();
-        for fields in self.fields.chunk_by_mut(|a, b| std::ptr::eq(a.file, b.file)) {
-            FieldReader::plan(fields, rows.clone()).await?;
+        for fields in self.fields.chunk_by_mut(|a, b| std::ptr::eq(a.store(), b.store())) {
+            FieldReader::plan(fields, &rows).await?;
             runs.extend(FieldReader::runs(fields));
         }
-        let (mut first, mut held, mut ready) = (0, 0, self.planned);
+        let mut first = 0;
+        let mut held = 0;
+        let mut ready = self.planned;
         for len in runs {
             FieldReader::prefetch(&self.fields[first..first + len]).await?;
             ready = ready.min(self.refill(first..first + len, &mut held).await?);
@@ -101,9 +110,9 @@ impl<'a> RowReader<'a> {
             let field = &mut self.fields[index];
             // Twice what is expected, so that most columns reach the end of the plan in one go.
             let room = |column: &ColumnReader| (2 * column.row_bytes(group) * self.batch_rows).max(LEAST_COLUMN_BATCH);
-            ready = ready.min(field.refill(room).await.map_err(|error| blame(field.id, error))?);
+            ready = ready.min(field.refill(room).await.map_err(|error| blame(field.id(), error))?);
             *held += field.held();
-            check_held(field.file, *held, "one row of these columns")?;
+            check_held(field.store(), *held, "one row of these columns")?;
         }
         Ok(ready)
     }

@@ -67,8 +67,8 @@ pub fn wanted_widths(table: &Table) -> Vec<i32> {
 /// Cuts wide columns, but only as far as the room demands.
 pub fn fitted(wanted: &[i32], room: i32) -> Vec<i32> {
     let cut = |width: &i32| (*width).min(WIDEST_AT_FIRST);
-    let (spare, lacking) =
-        (room - wanted.iter().map(cut).sum::<i32>(), wanted.iter().map(|width| width - cut(width)).sum::<i32>());
+    let spare = room - wanted.iter().map(cut).sum::<i32>();
+    let lacking = wanted.iter().map(|width| width - cut(width)).sum::<i32>();
     wanted.iter().map(|width| cut(width) + (width - cut(width)) * spare.clamp(0, lacking) / lacking.max(1)).collect()
 }
 
@@ -125,8 +125,8 @@ impl Rows {
     }
 
     pub fn in_view(self, scroll: i32) -> Range<usize> {
-        let (first, shown) =
-            ((self.offset(scroll) / i64::from(ROW)) as usize, (self.view.max(20 * ROW) / ROW) as usize);
+        let first = (self.offset(scroll) / i64::from(ROW)) as usize;
+        let shown = (self.view.max(20 * ROW) / ROW) as usize;
         let first = (first.saturating_sub(4) / 6 * 6).min(self.count);
         first..(first + shown + 14).min(self.count)
     }

@@ -6,7 +6,7 @@ use web_sys::Element;
 
 use super::geometry::{NARROWEST, ROW};
 use super::{Position, Sort, State};
-use crate::ui::detail::CellValue;
+use crate::ui::cell_value::CellValue;
 
 /// The cell that an event happened in.
 pub fn position_of(event: &web_sys::Event) -> Option<Position> {
@@ -23,7 +23,8 @@ impl State {
 
     /// Sorts by a header or follows a link. Gives whether the cell had such an action.
     pub(super) fn follow(self, at: Position) -> bool {
-        let (table, row) = (self.grid.table.get_value(), self.row_at(at));
+        let table = self.grid.table.get_value();
+        let row = self.row_at(at);
         let place = match (row, usize::try_from(at.column)) {
             (None, Ok(column)) => {
                 let next = |sort: &mut Option<Sort>| {
@@ -70,10 +71,15 @@ impl State {
     }
 
     pub(super) fn on_key(self, event: KeyboardEvent) {
-        let (at, is_far, key) = (self.active.get_untracked(), event.ctrl_key() || event.meta_key(), event.key());
-        let (rows, page) = (self.rows.get_untracked().count as i32, (self.rows.get_untracked().view / ROW - 1).max(1));
-        let (first, last) = (if self.gutter > 0 { -1 } else { 0 }, self.edges.with_untracked(Vec::len) as i32 - 2);
-        let (mut row, mut column) = (at.row, at.column);
+        let at = self.active.get_untracked();
+        let is_far = event.ctrl_key() || event.meta_key();
+        let key = event.key();
+        let rows = self.rows.get_untracked().count as i32;
+        let page = (self.rows.get_untracked().view / ROW - 1).max(1);
+        let first = if self.gutter > 0 { -1 } else { 0 };
+        let last = self.edges.with_untracked(Vec::len) as i32 - 2;
+        let mut row = at.row;
+        let mut column = at.column;
         match key.as_str() {
             "ArrowLeft" | "ArrowRight" if event.shift_key() && column >= 0 => {
                 self.resize(column as usize, self.width(column as usize) + if key == "ArrowLeft" { -24 } else { 24 });

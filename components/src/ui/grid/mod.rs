@@ -9,13 +9,12 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-pub use cells::cell_look;
 use geometry::{ROW, Rows};
 use leptos::html::Div;
 use leptos::prelude::*;
 use parquet_inspector::model::{Table, units};
 
-use super::table::Order;
+use super::order::Order;
 use super::{Scope, named};
 use crate::browser;
 use crate::state::Job;
@@ -69,7 +68,7 @@ struct State {
     /// The column being resized, and its width less the pointer's position.
     drag: StoredValue<Option<(usize, i32)>>,
     announcement: RwSignal<&'static str>,
-    copying: Job,
+    copying: Job<()>,
 }
 
 fn px(length: i32) -> String {
@@ -79,15 +78,15 @@ fn px(length: i32) -> String {
 impl Grid {
     pub fn view(self) -> AnyView {
         static GRIDS: AtomicU32 = AtomicU32::new(0);
-        let (table, element) = (self.table.get_value(), NodeRef::<Div>::new());
-        let (size, gutter, header, wanted) = (
-            browser::size_of(element),
-            geometry::gutter_width(&table),
-            geometry::header_height(&table),
-            geometry::wanted_widths(&table),
-        );
+        let table = self.table.get_value();
+        let element = NodeRef::<Div>::new();
+        let size = browser::size_of(element);
+        let gutter = geometry::gutter_width(&table);
+        let header = geometry::header_height(&table);
+        let wanted = geometry::wanted_widths(&table);
         let edges = Memo::new(move |_| {
-            let (fitted, table) = (geometry::fitted(&wanted, size.get()[0] - gutter), self.table.get_value());
+            let fitted = geometry::fitted(&wanted, size.get()[0] - gutter);
+            let table = self.table.get_value();
             self.memory.widths.with(|chosen| {
                 geometry::edges(
                     gutter,
@@ -105,12 +104,11 @@ impl Grid {
         if let Some(column) = wanted_column {
             self.memory.scroll_left.set_value(edges.with_untracked(|edges| edges[column]) - gutter);
         }
-        let (scroll, active) = (
-            RwSignal::new([self.memory.scroll_left.get_value(), 0]),
-            RwSignal::new(Position { row: 0, column: wanted_column.unwrap_or(0) as _ }),
-        );
-        let (drag, announcement, id) =
-            (StoredValue::new(None), RwSignal::new(""), GRIDS.fetch_add(1, Ordering::Relaxed));
+        let scroll = RwSignal::new([self.memory.scroll_left.get_value(), 0]);
+        let active = RwSignal::new(Position { row: 0, column: wanted_column.unwrap_or(0) as _ });
+        let drag = StoredValue::new(None);
+        let announcement = RwSignal::new("");
+        let id = GRIDS.fetch_add(1, Ordering::Relaxed);
         let state = State {
             grid: self,
             id,
@@ -190,7 +188,8 @@ impl State {
     fn cell(self, at: Position, active: Position, edges: &[i32], shown: Shown) -> impl IntoView + use<> {
         let [left, right] =
             usize::try_from(at.column).map_or([0, self.gutter], |column| [edges[column], edges[column + 1]]);
-        let (is_active, has_grip) = (at == active, at.row < 0 && at.column >= 0);
+        let is_active = at == active;
+        let has_grip = at.row < 0 && at.column >= 0;
         view! {
             <div role=shown.role class=shown.class + if is_active { " pqi-active" } else { "" } id=is_active.then(|| format!("pqi-cell-{}", self.id))
                 aria-colindex=at.column + 1 + i32::from(self.gutter > 0) aria-sort=shown.sort data-column=at.column title=shown.tooltip
@@ -203,12 +202,10 @@ impl State {
     }
 
     fn headers(self, columns: Range<usize>) -> impl IntoView + use<> {
-        let (table, edges, active, sort) = (
-            self.grid.table.get_value(),
-            self.edges.read(),
-            self.active.get(),
-            self.grid.sort.and_then(|sort| sort.get()),
-        );
+        let table = self.grid.table.get_value();
+        let edges = self.edges.read();
+        let active = self.active.get();
+        let sort = self.grid.sort.and_then(|sort| sort.get());
         let header = |class: &str, text: &str| Shown {
             role: "columnheader",
             class: format!("pqi-cell {class}"),
@@ -249,8 +246,10 @@ impl State {
     }
 
     fn body(self, rows: Range<usize>, columns: Range<usize>) -> impl IntoView + use<> {
-        let (table, order, edges, active) =
-            (self.grid.table.get_value(), self.grid.order.get(), self.edges.read(), self.active.get());
+        let table = self.grid.table.get_value();
+        let order = self.grid.order.get();
+        let edges = self.edges.read();
+        let active = self.active.get();
         let are_numeric: Vec<_> = table.columns[columns.clone()].iter().map(cells::is_numeric).collect();
         // Indentation shows a tree only while its rows are all there and in order.
         let is_tree = order.len() == table.rows && self.grid.sort.is_none_or(|sort| sort.get().is_none());

@@ -1,0 +1,171 @@
+//! Finds the footer and has arrow-rs parse it.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use bytes::Bytes;
+use parquet::file::metadata::{
+    ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy,
+};
+
+use super::extras::Extras;
+use super::misfits::without_misfits;
+use super::schema::Schema;
+use super::thrift::TType;
+use super::{idl, sniff, thrift};
+use crate::engine::Result;
+use crate::engine::io::{Input, guard};
+use crate::model::{InspectError, spell_bytes, units};
+
+pub const MAGIC: &[u8] = b"PAR1";
+const ENCRYPTED_MAGIC: &[u8] = b"PARE";
+pub const MAX_FOOTER: u64 = 128 << 20;
+/// The footer's length and the closing marker.
+const TRAILER: u64 = 8;
+/// Holds most footers and the page indexes before them, and all of a small file.
+pub const FIRST_READ: u64 = 192 << 10;
+/// How much of a file's start tells what else it is.
+const SNIFFED: u64 = 1 << 10;
+/// The fewest bytes that a row group takes in the footer, and each of its chunks.
+const LEAST_GROUP_BYTES: u64 = 4;
+const LEAST_CHUNK_BYTES: u64 = 12;
+/// The nonce and tag after the plain footer of an encrypted file.
+const SIGNATURE: usize = 28;
+
+/// The undecoded footer. It outlives a failure to parse it, so that the raw tree can still be shown.
+pub struct Footer {
+    bytes: Bytes,
+    start: u64,
+    opening_marker: Bytes,
+}
+
+/// How much of the footer to parse.
+#[derive(Clone, Copy)]
+pub enum Detail {
+    /// Enough to find pages: no statistics of any kind.
+    Bare,
+    Full,
+}
+
+impl Detail {
+    fn options(self) -> ParquetMetaDataOptions {
+        match self {
+            Self::Bare => ParquetMetaDataOptions::new()
+                .with_column_stats_policy(ParquetStatisticsPolicy::SkipAll)
+                .with_size_stats_policy(ParquetStatisticsPolicy::SkipAll)
+                .with_encoding_stats_policy(ParquetStatisticsPolicy::SkipAll),
+            Self::Full => ParquetMetaDataOptions::new().with_encoding_stats_as_mask(false),
+        }
+    }
+}
+
+impl Footer {
+    pub async fn read(input: &Input) -> Result<Rc<Self>> {
+        let size = input.size();
+        let head = 0..size.min(SNIFFED);
+        input.prefetch([head.clone(), size.saturating_sub(FIRST_READ)..size]).await?;
+        let (head, trailer) = (input.read(head).await?, input.read(size.saturating_sub(TRAILER)..size).await?);
+
+        let has_room = size >= MAGIC.len() as u64 + TRAILER;
+        if has_room && trailer.ends_with(ENCRYPTED_MAGIC) {
+            return Err(InspectError::Unsupported(
+                "the footer is encrypted, so nothing can be read without its key".into(),
+            ));
+        }
+        let Some(length) = trailer.first_chunk().filter(|_| has_room && trailer.ends_with(MAGIC)) else {
+            let starts_well = head.starts_with(MAGIC) || head.starts_with(ENCRYPTED_MAGIC);
+            return Err(if starts_well {
+                InspectError::Truncated(size)
+            } else {
+                InspectError::NotParquet(sniff::describe(&head))
+            });
+        };
+        let claimed = u64::from(u32::from_le_bytes(*length));
+        if claimed > size - TRAILER - MAGIC.len() as u64 {
+            return Err(InspectError::FooterOutOfBounds { claimed, file_len: size });
+        }
+        if claimed > MAX_FOOTER {
+            let found = format!("the footer takes {} bytes", units::count(claimed));
+            return Err(InspectError::OverLimit { found, limit: units::bytes(MAX_FOOTER) });
+        }
+        let start = size - TRAILER - claimed;
+        let bytes = input.read(start..size - TRAILER).await?;
+        Ok(Rc::new(Self { bytes, start, opening_marker: Bytes::copy_from_slice(&head[..MAGIC.len()]) }))
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Its offset, where the data region ends.
+    pub fn start(&self) -> u64 {
+        self.start
+    }
+
+    pub fn file_size(&self) -> u64 {
+        self.start + self.bytes.len() as u64 + TRAILER
+    }
+
+    pub fn opening_marker(&self) -> &[u8] {
+        &self.opening_marker
+    }
+
+    pub fn check_opening_marker(&self) -> Result<()> {
+        if self.opening_marker == MAGIC {
+            return Ok(());
+        }
+        let marker = spell_bytes(&self.opening_marker);
+        Err(InspectError::Inconsistent(format!(
+            "the file ends with Parquet's marker, PAR1, but starts with “{marker}”"
+        )))
+    }
+
+    /// Parses the row groups and chunks.
+    pub fn parse(&self, schema: &Schema, detail: Detail) -> Result<(ParquetMetaData, Option<Extras>)> {
+        self.check_group_count(schema)?;
+        let options = detail.options().with_schema(schema.physical.clone());
+        let decode = |bytes: &[u8]| {
+            guard("the footer", || ParquetMetaDataReader::decode_metadata_with_options(bytes, Some(&options)))
+        };
+        match decode(&self.bytes) {
+            Ok(metadata) => {
+                let extras = self.may_be_signed().then(|| Extras::read(&self.bytes, schema).ok()).flatten();
+                Ok((metadata, extras.map(Extras::without_oddities)))
+            }
+            // arrow-rs refuses a whole footer for one field of another type, one text that is not UTF-8,
+            // one new codec or one negative offset.
+            Err(refusal) => {
+                let Ok(mut masked) = without_misfits(&self.bytes) else { return Err(refusal) };
+                let Ok(extras) = Extras::read(&masked, schema) else { return Err(refusal) };
+                extras.mask(&mut masked);
+                Ok((decode(&masked)?, Some(extras)))
+            }
+        }
+    }
+
+    /// arrow-rs allocates by the declared number of row groups, if the footer has one byte for each.
+    fn check_group_count(&self, schema: &Schema) -> Result<()> {
+        let mut groups = 0;
+        let read = thrift::with_reader(&self.bytes, |reader| {
+            reader.fields(|reader, id, kind| match (id, kind) {
+                (idl::file_metadata::ROW_GROUPS, TType::List) => {
+                    reader.list().map(|(_, len)| groups = len as u64).map(|()| false)
+                }
+                _ => reader.skip(kind).map(|()| true),
+            })
+        });
+        let least_bytes = groups.saturating_mul(LEAST_GROUP_BYTES + LEAST_CHUNK_BYTES * schema.leaves.len() as u64);
+        if read.is_ok() && least_bytes > self.bytes.len() as u64 {
+            let groups = units::counted(groups, "row group");
+            return Err(InspectError::undecodable("the footer", format!("it is too short for its {groups}")));
+        }
+        Ok(())
+    }
+
+    /// A cheap test that spares ordinary footers a second pass: a signature is random bytes after a stop byte.
+    fn may_be_signed(&self) -> bool {
+        let signed =
+            |tail: &[u8; SIGNATURE + 1]| tail[0] == 0 && tail.iter().collect::<HashSet<_>>().len() > SIGNATURE / 2;
+        self.bytes.last_chunk().is_some_and(signed)
+    }
+}

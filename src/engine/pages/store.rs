@@ -1,0 +1,94 @@
+//! A file's pages, and what is remembered of them between requests.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+
+use super::map::PageMaps;
+use super::walker::HEADER_GUESS;
+use crate::engine::Result;
+use crate::engine::format::{Footer, Header, Metadata};
+use crate::engine::io::{Budget, Input, Source, Step, length};
+use crate::model::{InspectError, units};
+
+const MAX_HEADER: u64 = 16 << 20;
+/// A header that does not fit what is at hand is tried again with this many times as much.
+const HEADER_GROWTH: u64 = 8;
+
+pub struct PageStore {
+    metadata: Metadata,
+    input: Input,
+    budget: Budget,
+    maps: PageMaps,
+    /// The offsets of the large pages that have passed their checksums.
+    checked_pages: RefCell<HashSet<u64>>,
+}
+
+impl PageStore {
+    /// Reads hold at most `budget` bytes of payload at a time.
+    pub fn new(metadata: Metadata, input: Input, budget: u64) -> Self {
+        Self {
+            metadata,
+            input,
+            budget: Budget::new(budget),
+            maps: PageMaps::default(),
+            checked_pages: RefCell::default(),
+        }
+    }
+
+    /// Reads and parses the footer.
+    pub async fn open(name: &str, source: Box<dyn Source>, budget: u64) -> Result<Self> {
+        let input = Input::new(source);
+        let metadata = Metadata::parse(name, Footer::read(&input).await?)?;
+        Ok(Self::new(metadata, input, budget))
+    }
+
+    pub fn metadata(&self) -> &Metadata {
+        &self.metadata
+    }
+
+    pub fn input(&self) -> &Input {
+        &self.input
+    }
+
+    pub fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
+    pub fn maps(&self) -> &PageMaps {
+        &self.maps
+    }
+
+    pub(super) fn is_checked(&self, page: &Header) -> bool {
+        self.checked_pages.borrow().contains(&page.offset)
+    }
+
+    pub(super) fn note_checked(&self, page: &Header) {
+        self.checked_pages.borrow_mut().insert(page.offset);
+    }
+
+    /// The header at `offset`, from bytes already read.
+    pub fn held_header(&self, offset: u64) -> Result<Step<Header>> {
+        let data_end = self.metadata.footer().start();
+        let room = data_end.saturating_sub(offset).min(MAX_HEADER);
+        let held = self.input.held(offset);
+        let held = &held[..held.len().min(room as usize)];
+        match Header::parse(held, offset)? {
+            Some(header) if header.body.end > data_end => {
+                let size = units::count(length(&header.body));
+                Err(InspectError::Inconsistent(format!("the page claims {size} bytes, which run past the data region")))
+            }
+            Some(header) => Ok(Step::Ready(header)),
+            None if held.len() as u64 >= room => Err(InspectError::undecodable("the page header", "it has no end")),
+            None => Ok(Step::Need(offset..offset + (held.len() as u64 * HEADER_GROWTH).max(HEADER_GUESS).min(room))),
+        }
+    }
+
+    pub async fn header(&self, offset: u64) -> Result<Header> {
+        loop {
+            match self.held_header(offset)? {
+                Step::Ready(header) => return Ok(header),
+                Step::Need(range) => self.input.prefetch([range]).await?,
+            }
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! What the first screen needs.
+
+use crate::engine::format::Metadata;
+use crate::model::{Field, FieldId, Leaf, Summary};
+
+pub fn summary(metadata: &Metadata) -> Summary {
+    let schema = metadata.schema();
+    let obstacles = metadata.obstacles();
+    let fields = schema.fields.iter().map(|field| Field {
+        name: field.name.clone(),
+        type_label: field.type_label.clone(),
+        depth: field.route.len() as u8,
+        unsupported: obstacles[field.leaves.clone()].iter().flatten().next().cloned(),
+    });
+    let columns = schema.fields.iter().enumerate().filter(|(_, field)| field.route.is_empty());
+    let columns = columns.flat_map(|(id, field)| field.leaves.clone().map(move |_| FieldId(id)));
+    let leaves = schema.leaves.iter().zip(columns).map(|(leaf, column)| Leaf {
+        path: leaf.path.clone(),
+        type_label: leaf.kind.label(),
+        is_repeated: leaf.max_repetition > 0,
+        is_numeric: leaf.kind.is_numeric(),
+        column,
+    });
+    Summary {
+        name: metadata.name().to_owned(),
+        size: metadata.file_size(),
+        rows: metadata.rows(),
+        row_groups: metadata.groups(),
+        created_by: metadata.created_by(),
+        codecs: metadata.codecs(metadata.chunks()),
+        fields: fields.collect(),
+        leaves: leaves.collect(),
+        problems: metadata.problems(),
+    }
+}

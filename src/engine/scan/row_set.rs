@@ -1,0 +1,112 @@
+//! Some of a file's rows.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use crate::engine::io::length;
+
+/// Runs of row positions, in order, of which no two touch.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RowSet {
+    runs: VecDeque<Range<u64>>,
+    len: u64,
+}
+
+impl RowSet {
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub fn first(&self) -> Option<u64> {
+        self.runs.front().map(|run| run.start)
+    }
+
+    pub fn runs(&self) -> impl Iterator<Item = Range<u64>> + Clone {
+        self.runs.iter().cloned()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = u64> + Clone {
+        self.runs().flatten()
+    }
+
+    /// Adds rows that come after all the others.
+    pub fn push(&mut self, rows: Range<u64>) {
+        self.len += length(&rows);
+        match self.runs.back_mut() {
+            _ if rows.is_empty() => {}
+            Some(last) if last.end == rows.start => last.end = rows.end,
+            _ => self.runs.push_back(rows),
+        }
+    }
+
+    /// Its first `count` rows, or all.
+    pub fn start_of(&self, count: u64) -> Self {
+        let mut start = Self::default();
+        for run in self.runs() {
+            if start.len == count {
+                break;
+            }
+            start.push(run.start..run.end.min(run.start.saturating_add(count - start.len)));
+        }
+        start
+    }
+
+    /// Removes its first `count` rows, or all, and gives them.
+    pub fn take(&mut self, count: u64) -> Self {
+        let taken = self.start_of(count);
+        if let Some(last) = taken.runs.back() {
+            self.runs.drain(..taken.runs.len() - 1);
+            self.runs[0].start = last.end;
+            self.runs.drain(..usize::from(self.runs[0].is_empty()));
+        }
+        self.len -= taken.len;
+        taken
+    }
+
+    /// Its runs as far as they lie within `rows`.
+    pub fn within(&self, rows: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+        let first = self.runs.partition_point(|run| run.end <= rows.start);
+        let touching = self.runs.range(first..).take_while(move |run| run.start < rows.end);
+        touching.map(move |run| run.start.max(rows.start)..run.end.min(rows.end))
+    }
+
+    pub fn touches(&self, rows: Range<u64>) -> bool {
+        self.within(rows).next().is_some()
+    }
+}
+
+impl From<Range<u64>> for RowSet {
+    fn from(rows: Range<u64>) -> Self {
+        std::iter::once(rows).collect()
+    }
+}
+
+/// From runs that are in order.
+impl FromIterator<Range<u64>> for RowSet {
+    fn from_iter<Runs: IntoIterator<Item = Range<u64>>>(runs: Runs) -> Self {
+        let mut set = Self::default();
+        runs.into_iter().for_each(|run| set.push(run));
+        set
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn runs_that_touch_are_joined_and_can_be_taken_in_any_steps() {
+        let mut rows: RowSet = [0..2, 2..4, 6..6, 7..10].into_iter().collect();
+
+        assert!(rows.runs().eq([0..4, 7..10]));
+        assert!(rows.within(3..8).eq([3..4, 7..8]));
+        assert!(!rows.touches(4..7));
+        assert!(rows.take(5).iter().eq([0, 1, 2, 3, 7]));
+        assert_eq!(rows.take(u64::MAX), RowSet::from(8..10));
+        assert!(rows.is_empty());
+    }
+}

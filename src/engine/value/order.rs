@@ -1,0 +1,78 @@
+//! Compares plain values by the sort order of their type.
+
+use std::cmp::Ordering;
+
+use parquet::basic::Type as Physical;
+
+use super::spell::{big_integer, float, integer};
+use crate::engine::format::{Annotation, ValueKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    Integer,
+    Float,
+    /// Big-endian two's complement.
+    Decimal,
+    /// Unsigned, byte by byte.
+    Bytes,
+}
+
+/// The order of a type's values, which are given as their plain bytes.
+pub trait Ordered {
+    /// `None` where the format defines no order.
+    fn order(&self) -> Option<Order>;
+
+    /// `None` for NaN, a value of the wrong length, or a type without an order. The two zeros are equal.
+    fn compare(&self, a: &[u8], b: &[u8]) -> Option<Ordering>;
+
+    fn is_nan(&self, value: &[u8]) -> bool;
+
+    /// Whether the order is the signed one that the deprecated `min` and `max` fields follow.
+    fn sorts_as_signed(&self) -> bool;
+
+    /// A number that grows with the value, to draw it. Bytes count from after the first `shared` of them.
+    fn magnitude(&self, value: &[u8], shared: usize) -> Option<f64>;
+}
+
+impl Ordered for ValueKind {
+    fn order(&self) -> Option<Order> {
+        match self.annotation {
+            Annotation::Interval | Annotation::Geometry(_) | Annotation::Geography(_) | Annotation::Unrecognized(_) => {
+                None
+            }
+            _ if self.is_float() => Some(Order::Float),
+            Annotation::Decimal { .. } if self.is_bytes() => Some(Order::Decimal),
+            _ if self.is_bytes() => Some(Order::Bytes),
+            _ => Some(Order::Integer),
+        }
+    }
+
+    fn compare(&self, a: &[u8], b: &[u8]) -> Option<Ordering> {
+        match self.order()? {
+            Order::Bytes => Some(a.cmp(b)),
+            Order::Float => float(a)?.partial_cmp(&float(b)?),
+            Order::Decimal if a.len().max(b.len()) > 16 => Some(big_integer(a).cmp(&big_integer(b))),
+            Order::Decimal | Order::Integer => Some(integer(self, a)?.cmp(&integer(self, b)?)),
+        }
+    }
+
+    fn is_nan(&self, value: &[u8]) -> bool {
+        self.is_float() && float(value).is_some_and(f64::is_nan)
+    }
+
+    fn sorts_as_signed(&self) -> bool {
+        !self.is_bytes() && !self.is_unsigned() && self.physical != Physical::INT96
+    }
+
+    fn magnitude(&self, value: &[u8], shared: usize) -> Option<f64> {
+        match self.order()? {
+            Order::Float => float(value).filter(|number| !number.is_nan()).map(|number| number.clamp(-1e300, 1e300)),
+            Order::Bytes => {
+                Some(value.iter().skip(shared).take(6).rev().fold(0.0, |rest, byte| (f64::from(*byte) + rest) / 256.0))
+            }
+            _ => {
+                integer(self, value).map(|number| number as f64).or_else(|| big_integer(value).to_string().parse().ok())
+            }
+        }
+    }
+}

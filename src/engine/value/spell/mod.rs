@@ -1,0 +1,98 @@
+//! The one spelling of values, for rows, statistics and dictionaries alike. See `docs/values.md`.
+
+mod number;
+pub mod time;
+mod variant;
+mod wkt;
+
+pub use number::{big_integer, float, integer};
+use parquet::basic::Type as Physical;
+pub use time::{JULIAN_EPOCH, NANOS_PER_DAY, days_from, year_month_day};
+pub use variant::variant;
+
+use crate::engine::format::{Annotation, Unit, ValueKind};
+use crate::model::{Cells, IntoCell, Kind, OwnedCell};
+
+/// About 39,000 digits. Converting takes more than linear time, so longer values are shown as bytes.
+const MAX_DECIMAL_BYTES: usize = 16 << 10;
+
+/// How much of a value a label or a sentence shows.
+pub const LABEL_CHARS: usize = 48;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fidelity {
+    AsTyped,
+    /// The value is not valid for its type.
+    AsBytes,
+}
+
+/// About how many bytes spelling a value of this length takes, where that can be many.
+pub fn room_for(kind: &ValueKind, len: usize) -> usize {
+    let is_geometry = matches!(kind.annotation, Annotation::Geometry(_) | Annotation::Geography(_));
+    len.saturating_mul(if is_geometry { 3 } else { 1 })
+}
+
+/// Spells one value from its plain bytes.
+pub fn value(kind: &ValueKind, bytes: &[u8], cells: &mut Cells) -> Fidelity {
+    if typed(kind, bytes, cells).is_some() {
+        return Fidelity::AsTyped;
+    }
+    cells.push(Kind::Bytes, bytes);
+    Fidelity::AsBytes
+}
+
+fn typed(kind: &ValueKind, bytes: &[u8], cells: &mut Cells) -> Option<()> {
+    let ticks = || integer(kind, bytes);
+    match (&kind.annotation, kind.physical) {
+        _ if kind.is_text() => cells.push_text(str::from_utf8(bytes).ok()?),
+        _ if kind.is_float() => number::push_float(float(bytes)?, bytes.len() < 8, cells),
+        (Annotation::Decimal { scale, .. }, _) => {
+            let bytes = Some(bytes).filter(|bytes| bytes.len() <= MAX_DECIMAL_BYTES)?;
+            let unscaled = ticks().map_or_else(|| big_integer(bytes).to_string(), |small| small.to_string());
+            number::push_decimal(&unscaled, *scale as usize, cells);
+        }
+        (Annotation::Date, _) => cells.push_text(&time::date(ticks()? as i64)),
+        (Annotation::Time { unit, .. }, _) => cells.push_text(&time::time(ticks()?, *unit)),
+        (Annotation::Timestamp { unit, utc }, _) => cells.push_text(&time::timestamp(ticks()?, *unit, *utc)),
+        (Annotation::Uuid, _) => cells.push_text(&uuid::Uuid::from_slice(bytes).ok()?.to_string()),
+        (Annotation::Geometry(_) | Annotation::Geography(_), _) => cells.push_text(&wkt::from_wkb(bytes)?),
+        (Annotation::Interval, _) => {
+            let (parts @ [_, _, _], []) = bytes.as_chunks::<4>() else { return None };
+            cells.nest(Kind::Object, |cells| {
+                for (name, part) in ["months", "days", "millis"].iter().zip(parts) {
+                    cells.push_text(name);
+                    u32::from_le_bytes(*part).push_to(cells);
+                }
+            });
+        }
+        (_, Physical::BOOLEAN) => (ticks()? != 0).push_to(cells),
+        (_, Physical::INT32) => (ticks()? as i64).push_to(cells),
+        (_, Physical::INT64) => cells.push(Kind::Digits, itoa::Buffer::new().format(ticks()?).as_bytes()),
+        (_, Physical::INT96) => cells.push_text(&time::timestamp(ticks()?, Unit::Nanos, false)),
+        _ => cells.push(Kind::Bytes, bytes),
+    }
+    Some(())
+}
+
+/// A value for a table cell.
+#[derive(Clone, Copy)]
+pub struct Spelled<'a>(pub &'a ValueKind, pub &'a [u8]);
+
+impl IntoCell for Spelled<'_> {
+    fn push_to(self, cells: &mut Cells) {
+        value(self.0, self.1, cells);
+    }
+}
+
+impl Spelled<'_> {
+    pub fn owned(self) -> OwnedCell {
+        let mut cells = Cells::default();
+        self.push_to(&mut cells);
+        cells.get(0).into()
+    }
+
+    /// For a label.
+    pub fn brief(self) -> String {
+        self.owned().cell().brief(LABEL_CHARS)
+    }
+}

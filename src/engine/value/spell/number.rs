@@ -1,0 +1,74 @@
+use num_bigint::BigInt;
+use parquet::basic::Type as Physical;
+
+use super::time::{JULIAN_EPOCH, NANOS_PER_DAY};
+use crate::engine::format::{Annotation, ValueKind};
+use crate::model::{Cells, Kind};
+
+/// The whole number that is stored: ticks of a time, nanoseconds of an INT96, or an unscaled decimal
+/// of up to 16 bytes.
+pub fn integer(kind: &ValueKind, bytes: &[u8]) -> Option<i128> {
+    Some(match kind.physical {
+        Physical::BOOLEAN => (*bytes.first()?).into(),
+        // A typed value that is beyond a narrow type.
+        Physical::INT32 if bytes.len() == 8 => i64::from_le_bytes(bytes.try_into().ok()?).into(),
+        Physical::INT32 => narrowed(kind, i32::from_le_bytes(bytes.try_into().ok()?)),
+        Physical::INT64 if kind.is_unsigned() => u64::from_le_bytes(bytes.try_into().ok()?).into(),
+        Physical::INT64 => i64::from_le_bytes(bytes.try_into().ok()?).into(),
+        Physical::INT96 => {
+            let (nanos, day) = bytes.split_first_chunk()?;
+            let days = i128::from(i32::from_le_bytes(day.try_into().ok()?)) - JULIAN_EPOCH;
+            days * NANOS_PER_DAY + i128::from(i64::from_le_bytes(*nanos))
+        }
+        Physical::BYTE_ARRAY | Physical::FIXED_LEN_BYTE_ARRAY if bytes.len() <= 16 => {
+            let sign = if bytes.first().is_some_and(|byte| *byte >= 0x80) { -1 } else { 0 };
+            bytes.iter().fold(sign, |number, byte| number << 8 | i128::from(*byte))
+        }
+        _ => return None,
+    })
+}
+
+/// Only the declared bits count, as with other readers. Some writers extend the sign of an unsigned value.
+fn narrowed(kind: &ValueKind, stored: i32) -> i128 {
+    match kind.annotation {
+        Annotation::Integer { bits: 8, signed: true } => (stored as i8).into(),
+        Annotation::Integer { bits: 8, signed: false } => (stored as u8).into(),
+        Annotation::Integer { bits: 16, signed: true } => (stored as i16).into(),
+        Annotation::Integer { bits: 16, signed: false } => (stored as u16).into(),
+        Annotation::Integer { signed: false, .. } => (stored as u32).into(),
+        _ => stored.into(),
+    }
+}
+
+/// An unscaled decimal of any width.
+pub fn big_integer(bytes: &[u8]) -> BigInt {
+    BigInt::from_signed_bytes_be(bytes)
+}
+
+/// A FLOAT16, FLOAT or DOUBLE, told apart by length.
+pub fn float(bytes: &[u8]) -> Option<f64> {
+    match bytes.len() {
+        2 => Some(half::f16::from_le_bytes(bytes.try_into().ok()?).into()),
+        4 => Some(f32::from_le_bytes(bytes.try_into().ok()?).into()),
+        _ => Some(f64::from_le_bytes(bytes.try_into().ok()?)),
+    }
+}
+
+pub fn push_float(number: f64, is_narrow: bool, cells: &mut Cells) {
+    let mut digits = zmij::Buffer::new();
+    match number {
+        f64::INFINITY => cells.push(Kind::NotFinite, b"[+Infinity]"),
+        f64::NEG_INFINITY => cells.push(Kind::NotFinite, b"[-Infinity]"),
+        _ if number.is_nan() => cells.push(Kind::NotFinite, b"[NaN]"),
+        _ if is_narrow => cells.push(Kind::Number, digits.format_finite(number as f32).as_bytes()),
+        _ => cells.push(Kind::Number, digits.format_finite(number).as_bytes()),
+    }
+}
+
+pub fn push_decimal(unscaled: &str, scale: usize, cells: &mut Cells) {
+    let (sign, digits) = unscaled.split_at(unscaled.starts_with('-').into());
+    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale));
+    let whole = if whole.is_empty() { "0" } else { whole };
+    let point = if scale == 0 { "" } else { "." };
+    cells.push(Kind::Digits, [sign, whole, point, &"0".repeat(scale - fraction.len()), fraction].concat().as_bytes());
+}

@@ -1,0 +1,103 @@
+//! The proleptic Gregorian calendar over all of 64 bits, which is more than date libraries cover.
+
+use crate::engine::format::Unit;
+
+pub const JULIAN_EPOCH: i128 = 2_440_588;
+pub const NANOS_PER_DAY: i128 = 86_400_000_000_000;
+/// The calendar repeats every 400 years.
+const DAYS_PER_ERA: i64 = 146_097;
+/// From 0000-03-01 to 1970-01-01. Counting from March puts the leap day last.
+const EPOCH_FROM_MARCH: i64 = 719_468;
+
+/// Days from 1970-01-01. The month and day are not checked.
+pub fn days_from(year: i64, month: i64, day: i64) -> i64 {
+    let (year, month) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
+    let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
+    year * 365 + leap_days + (153 * month + 2) / 5 + day - 1 - EPOCH_FROM_MARCH
+}
+
+pub fn year_month_day(days: i64) -> (i64, i64, i64) {
+    // The mean year lands on the right year or the one before.
+    let guess = ((days + EPOCH_FROM_MARCH) * 400).div_euclid(DAYS_PER_ERA);
+    let year = guess + i64::from(days_from(guess + 1, 3, 1) <= days);
+    let day_of_year = days - days_from(year, 3, 1);
+    let month = (5 * day_of_year + 2) / 153;
+    let day = day_of_year - (153 * month + 2) / 5 + 1;
+    if month < 10 { (year, month + 3, day) } else { (year + 1, month - 9, day) }
+}
+
+fn push_padded(text: &mut String, number: u64, width: usize) {
+    let mut digits = itoa::Buffer::new();
+    let digits = digits.format(number);
+    text.extend(std::iter::repeat_n('0', width.saturating_sub(digits.len())));
+    text.push_str(digits);
+}
+
+pub fn date(days: i64) -> String {
+    let (year, month, day) = year_month_day(days);
+    let mut text = String::with_capacity(40);
+    match year {
+        ..0 => text.push('-'),
+        10_000.. => text.push('+'),
+        _ => {}
+    }
+    push_padded(&mut text, year.unsigned_abs(), 4);
+    for part in [month, day] {
+        text.push('-');
+        push_padded(&mut text, part as u64, 2);
+    }
+    text
+}
+
+fn push_clock(text: &mut String, ticks: u64, unit: Unit) {
+    let (seconds, fraction) = (ticks / unit.per_second() as u64, ticks % unit.per_second() as u64);
+    for (part, after) in [(seconds / 3600, ':'), (seconds / 60 % 60, ':'), (seconds % 60, '.')] {
+        push_padded(text, part, 2);
+        text.push(after);
+    }
+    push_padded(text, fraction, unit.digits() as usize);
+}
+
+/// A stored time outside the day keeps its value, with a sign or more than 23 hours.
+pub fn time(ticks: i128, unit: Unit) -> String {
+    let mut text = String::from(if ticks < 0 { "-" } else { "" });
+    push_clock(&mut text, ticks.unsigned_abs() as u64, unit);
+    text
+}
+
+pub fn timestamp(ticks: i128, unit: Unit, utc: bool) -> String {
+    let per_day = i128::from(unit.per_second()) * 86_400;
+    let days = ticks.div_euclid(per_day);
+    let mut text = date(days as i64) + "T";
+    push_clock(&mut text, (ticks - days * per_day) as u64, unit);
+    text + if utc { "Z" } else { "" }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_day_follows_the_last_through_five_eras() {
+        let mut expected = (-400, 1, 1);
+        for days in days_from(-400, 1, 1)..days_from(1600, 1, 1) {
+            assert_eq!(year_month_day(days), expected);
+            let (year, month, day) = expected;
+            let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+            let last = [31, 28 + i64::from(is_leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month as usize - 1];
+            expected = match (day == last, month == 12) {
+                (false, _) => (year, month, day + 1),
+                (true, false) => (year, month + 1, 1),
+                (true, true) => (year + 1, 1, 1),
+            };
+        }
+    }
+
+    #[test]
+    fn the_ends_of_the_range_are_spelled() {
+        assert_eq!(timestamp(-1, Unit::Micros, true), "1969-12-31T23:59:59.999999Z");
+        assert_eq!(timestamp(i64::MAX.into(), Unit::Millis, false), "+292278994-08-17T07:12:55.807");
+        assert_eq!(date(i32::MIN.into()), "-5877641-06-23");
+        assert_eq!(time(-1, Unit::Millis), "-00:00:00.001");
+    }
+}

@@ -1,0 +1,197 @@
+//! The requests that a worker answers, each with the type of its answer.
+//!
+//! Those that are a [`Question`] can be put to an inspector's `ask`. Positions count from 0.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Ask, ChunkId, ChunkStorage, ColumnOrigin, ColumnStorage, ColumnsExport, Condition, ExportRequest, FieldId, Finding,
+    FooterNode, FooterPosition, GroupSkipping, InspectError, OwnedCell, PageList, Part, Preview, PreviewRequest, Query,
+    Question, ReaderVerdict, ReportOptions, Role, RowWindow, Summary, Verification, View, Written,
+};
+
+/// Pairs each request with its answer, under one role.
+macro_rules! answers {
+    (Question: $($request:ident => $answer:ty,)+) => {
+        answers!(Asks: $($request => $answer,)+);
+        $(impl Question for $request {})+
+    };
+    ($role:ident: $($request:ident => $answer:ty,)+) => {$(
+        impl Ask for $request {
+            type Answer = $answer;
+            const NAME: &'static str = stringify!($request);
+            const ROLE: Role = Role::$role;
+        }
+    )+};
+}
+
+answers! { Question:
+    Columns => Vec<ColumnStorage>,
+    Chunks => Vec<ChunkStorage>,
+    Pages => PageList,
+    Skipping => Vec<GroupSkipping>,
+    Readers => Vec<ReaderVerdict>,
+    Verify => Verification,
+    Findings => Vec<Finding>,
+    Layout => Vec<Part>,
+    FooterNodes => Vec<FooterNode>,
+    GroupRows => Range<u64>,
+    FindRow => Option<u64>,
+    WholeValue => OwnedCell,
+}
+
+answers! { Opens:
+    Open => Summary,
+    Compare => View,
+}
+
+answers! { Prepares:
+    Allow => (),
+    AddParts => (),
+    AddFailedPart => (),
+}
+
+answers! { Asks:
+    Query => View,
+    ExportRequest => Written,
+    ColumnsExport => Written,
+    TrySizes => View,
+    DatasetView => View,
+    CompareRows => View,
+}
+
+impl Ask for PreviewRequest {
+    type Answer = Preview;
+    const NAME: &'static str = "Preview";
+
+    fn leave_out(&mut self, field: FieldId, crash: &InspectError) -> bool {
+        let is_news = self.crashed.iter().all(|(known, _)| *known != field);
+        self.crashed.extend(is_news.then(|| (field, crash.clone())));
+        is_news
+    }
+}
+
+impl Question for PreviewRequest {}
+
+impl Ask for ReportOptions {
+    type Answer = Written;
+    const NAME: &'static str = "Report";
+
+    fn leave_out(&mut self, field: FieldId, crash: &InspectError) -> bool {
+        self.preview.as_mut().is_some_and(|preview| preview.leave_out(field, crash))
+    }
+}
+
+/// How each stored column is stored, largest first.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Columns;
+
+/// The chunks of one row group, or of all.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Chunks(pub Option<usize>);
+
+/// The pages of one chunk.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pages(pub ChunkId);
+
+/// What a reader may skip of each row group under these conditions.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Skipping(pub Vec<Condition>);
+
+/// What each measured reader makes of the file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Readers;
+
+/// Reads and checks every page.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verify;
+
+/// What is worth changing in the file, worst first, and any damage that was met in reading it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Findings;
+
+/// The parts within these bytes, in order.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Layout(pub Range<u64>);
+
+/// The children of a node of the raw footer, or of its root.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FooterNodes(pub Option<FooterPosition>);
+
+/// The rows of one row group.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GroupRows(pub usize);
+
+/// The first row that meets all conditions.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FindRow {
+    /// The conditions.
+    pub conditions: Vec<Condition>,
+    /// The first row to look at.
+    pub from: u64,
+}
+
+/// A value of which a table holds only the start.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WholeValue {
+    /// Its column.
+    pub origin: ColumnOrigin,
+    /// Its row in the file.
+    pub row: u64,
+}
+
+/// Opens the attached file in place of the last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Open {
+    /// The file's name.
+    pub name: String,
+    /// The payload budget.
+    pub budget: u64,
+}
+
+/// Lets one value or page of the open file, or of the two that are compared, take this many bytes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Allow(pub u64);
+
+/// The size trial, which has a worker of its own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TrySizes;
+
+/// One file of a dataset.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PartName {
+    /// Its position among the chosen files.
+    pub position: usize,
+    /// Its path inside the dataset's folder.
+    pub path: String,
+}
+
+/// Adds the attached files to the dataset.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AddParts(pub Vec<PartName>);
+
+/// Lists the attached file, unread, with the error that it brought a worker down with.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AddFailedPart(pub PartName, pub InspectError);
+
+/// The dataset so far.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DatasetView {
+    /// The paths of the files that were set aside.
+    pub aside: Vec<String>,
+}
+
+/// Opens the two attached files, and tells how their footers differ.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Compare {
+    /// Their names.
+    pub names: [String; 2],
+    /// The payload budget of each.
+    pub budget: u64,
+}
+
+/// The same rows of the two files, side by side.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CompareRows(pub RowWindow);
