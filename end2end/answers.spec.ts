@@ -13,7 +13,7 @@ test('findings give evidence, a fix and a link', async ({ app }) => {
   ).toBeInViewport()
 })
 
-test('skipping is explained, and the preview jumps from match to match', async ({ app }) => {
+test('skipping is explained, and leads to the matching rows', async ({ app }) => {
   await app.open('long.parquet')
   const panel = await app.tab('Skipping')
   await panel.getByLabel('Operator').selectOption({ label: '≥' })
@@ -26,10 +26,8 @@ test('skipping is explained, and the preview jumps from match to match', async (
 
   await expect(panel).toContainText('3 of 4 row groups can be skipped. Still to read: 60,000 rows')
   await expect(panel).toContainText('not clustered by “word”')
-  for (const row of ['350003', '350010']) {
-    await app.click('Find next matching row')
-    await expect(app.row('Preview', 0).nth(1)).toHaveText(row)
-  }
+  await app.click('Show matching rows')
+  await expect(app.row('Preview', 1).nth(1)).toHaveText('350010')
 })
 
 test('a column that is pasted from a spreadsheet becomes a list', async ({ app, page }) => {

@@ -35,6 +35,15 @@ test.describe('the Trunk host, at a sub-path under a strict policy', () => {
   const logOf = async (mode: string, server = store): Promise<Asked[]> =>
     (await fetch(`${server.url}/log/${mode}`)).json()
 
+  test('the profiles of a file on a server wait to be asked for', async ({ page }) => {
+    const widget = await stored(page, 'asked/orders.parquet')
+    await expect(widget.button('Show distributions')).toBeVisible()
+    expect(page.workers()).toHaveLength(1)
+
+    await widget.click('Show distributions')
+    await expect(widget.header('status')).toHaveAttribute('aria-description', '3 distinct, 20% null')
+  })
+
   test('separate panels do the main job, beside a widget that is freed when it goes', async ({ page }) => {
     const complaints = complaintsOf(page)
     const widget = await stored(page, 'beside/long.parquet')
@@ -46,7 +55,7 @@ test.describe('the Trunk host, at a sub-path under a strict policy', () => {
     await expect(page.getByRole('heading', { name: 'Data catalog' })).toHaveCSS('font-family', /Georgia/)
     await expect(widget.preview).toContainText('3 columns')
     await expect((await widget.tab('Storage distribution')).locator('canvas')).toBeVisible()
-    expect(page.workers()).toHaveLength(2)
+    await expect.poll(() => page.workers().length).toBe(2)
 
     await page.getByLabel('Show a stored file').uncheck()
     await expect.poll(() => page.workers().length).toBe(1)

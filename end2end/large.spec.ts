@@ -107,15 +107,16 @@ test.describe('one click allows a value that alone passes the budget', () => {
     await expect(panel).toContainText('Estimate')
   })
 
-  test('in the search for a row', async ({ app }) => {
+  test('in a filter', async ({ app }) => {
     await app.open('one_value.parquet')
     const panel = await app.tab('Skipping')
     await panel.getByLabel('Operator').selectOption({ label: 'is not null' })
     await app.click('Explain skipping')
-    await app.click('Find next matching row')
+    await app.click('Show matching rows')
 
-    await allow(panel)
-    await expect(panel).toContainText('Row 0 matches')
+    await allow(app.matches)
+    await expect(app.matches).toContainText('1 of 1 row')
+    await expect(app.preview).toContainText('Matches 1–1')
   })
 
   test('in a comparison', async ({ app, page }) => {

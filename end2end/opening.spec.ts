@@ -112,7 +112,7 @@ test('nothing of the file reaches a request, the URL or storage', async ({ app, 
   for (const tab of await page.getByRole('tab').all()) await tab.click()
   await app.download('Download report with values')
 
-  const asset = new RegExp(`^GET ${process.env.DEMO_URL}/[\\w./-]*(\\?v=[\\d.]+(&worker=reader)?)?$`)
+  const asset = new RegExp(`^GET ${process.env.DEMO_URL}/[\\w./-]*(\\?v=[\\d.]+(&worker=(reader|profiler))?)?$`)
   expect(requests.filter(request => !asset.test(request) && !request.startsWith('GET blob:'))).toEqual([])
   expect(requests.join()).not.toMatch(/values|secret/)
   expect(page.url()).toBe(`${process.env.DEMO_URL}/`)

@@ -1,13 +1,21 @@
-//! Prints rows as "Download JSON" does, with all columns: `rows FILE START COUNT`.
+//! Prints rows as "Download JSON" does, with all columns. START counts among the matches, in their order.
+//!
+//! ```text
+//! rows orders.parquet 0 10 --where status = returned --where total between 100 200 --sort total --descending
+//! ```
 
 mod common;
 
 use std::io::Write;
 use std::process::ExitCode;
 
+use common::Failure;
 use futures::future::LocalBoxFuture;
 use parquet_inspector::engine::{Result, Task};
-use parquet_inspector::model::{ExportFormat, ExportRequest, InspectError, RowWindow, units};
+use parquet_inspector::model::{
+    Condition, ExportFormat, ExportRequest, InspectError, Listing, Operator, RowWindow, Search, SortOrder, Summary,
+    quote, split_list, units,
+};
 
 /// Prints rows as they come, since a thousand pictures do not fit in memory.
 struct Printer;
@@ -22,13 +30,62 @@ impl Task for Printer {
     }
 }
 
+const USAGE: &str =
+    "rows FILE START COUNT [--where COLUMN OPERATOR VALUE]... [--search TEXT] [--sort COLUMN [--descending]]";
+
+fn leaf(summary: &Summary, name: &str) -> Result<usize, String> {
+    summary.find_leaf(name).ok_or_else(|| format!("There is no column “{name}” that is stored as one."))
+}
+
+/// Takes one condition from the start of `arguments`. Text is taken as it is, since the shell has had its quotes.
+fn condition(summary: &Summary, arguments: &mut &[String]) -> Result<Condition, Failure> {
+    let [column, operator] = arguments.split_off(..2).ok_or(Failure::Usage)? else { return Err(Failure::Usage) };
+    let leaf = leaf(summary, column)?;
+    let operator = Operator::parse(operator).ok_or_else(|| format!("There is no operator “{operator}”."))?;
+    let typed = arguments.split_off(..operator.arity().unwrap_or(1)).ok_or(Failure::Usage)?;
+    let values = match operator.arity() {
+        Some(_) => typed.iter().map(|value| quote(value)).collect(),
+        None => split_list(&typed[0], summary.leaves[leaf].is_numeric)?,
+    };
+    Ok(Condition { leaf, operator, values })
+}
+
+fn listing(summary: &Summary, mut arguments: &[String]) -> Result<Listing, Failure> {
+    let mut listing = Listing::default();
+    let mut is_descending = false;
+    while let Some(flag) = arguments.split_off_first() {
+        match flag.as_str() {
+            "--where" => listing.filter.conditions.push(condition(summary, &mut arguments)?),
+            "--search" => {
+                let text = arguments.split_off_first().ok_or(Failure::Usage)?.clone();
+                listing.filter.search = Some(Search { text, fields: summary.eligible_columns().collect() });
+            }
+            "--sort" => {
+                let leaf = leaf(summary, arguments.split_off_first().ok_or(Failure::Usage)?)?;
+                listing.order = Some(SortOrder { leaf, is_descending: false });
+            }
+            "--descending" => is_descending = true,
+            _ => return Err(Failure::Usage),
+        }
+    }
+    if is_descending {
+        listing.order.as_mut().ok_or(Failure::Usage)?.is_descending = true;
+    }
+    Ok(listing)
+}
+
 fn main() -> ExitCode {
-    common::run("rows FILE START COUNT", async |file, arguments| {
-        let [start, count] = arguments else { return Err(common::Failure::Usage) };
+    common::run(USAGE, async |file, arguments| {
+        let [start, count, options @ ..] = arguments else { return Err(Failure::Usage) };
         let window = RowWindow::new(units::parse_count(start)?, units::parse_count(count)?)?;
-        let fields = file.summary().columns().map(|(id, _)| id).collect();
-        let rows = window.first()..window.first().saturating_add(window.rows());
-        file.export(&ExportRequest { fields, rows, format: ExportFormat::Json }, &Printer).await?;
+        let summary = file.summary();
+        let request = ExportRequest {
+            fields: summary.columns().map(|(id, _)| id).collect(),
+            rows: window.range(),
+            listing: listing(&summary, options)?,
+            format: ExportFormat::Json,
+        };
+        file.export(&request, &Printer).await?;
         Ok(Vec::new())
     })
 }

@@ -12,7 +12,7 @@ LAYERS = {
     "src": "model engine worker bin",
     "src/engine": "io format value pages decode scan analysis table present file session",
     "components/src": "browser client state ui panels widget",
-    "components/src/ui": "frame controls feedback tabs disclosure look order scalar tree cell_value detail grid "
+    "components/src/ui": "frame controls feedback tabs disclosure look order sketch scalar tree cell_value detail grid "
     "table_export table strips chart blocks",
 }
 

@@ -38,6 +38,8 @@ pub enum Panel {
     Layout,
     /// [`Findings`].
     Findings,
+    /// [`ProfilePanel`].
+    Profile,
     /// [`Skipping`].
     Skipping,
     /// [`SizeTrial`].
@@ -66,6 +68,7 @@ const STRUCTURE: &[(Panel, &str)] = &[
 
 const ANSWERS: &[(Panel, &str)] = &[
     (Panel::Findings, "Findings"),
+    (Panel::Profile, "Profile"),
     (Panel::Skipping, "Skipping"),
     (Panel::SizeTrial, "Size trial"),
     (Panel::Readers, "Readers"),
@@ -84,7 +87,9 @@ impl Panel {
             Place::Metadata | Place::Entry(_) => Self::Metadata,
             Place::Footer => Self::Layout,
             Place::Findings => Self::Findings,
-            Place::Rows(_) | Place::RowsOf { .. } => Self::Preview,
+            Place::Profiles | Place::Profile(_) => Self::Profile,
+            Place::Skipping => Self::Skipping,
+            Place::Preview | Place::Rows(_) | Place::RowsOf { .. } => Self::Preview,
             _ => return None,
         })
     }
@@ -101,6 +106,7 @@ impl Panel {
             Self::Distribution => view! { <StorageDistribution inspector /> }.into_any(),
             Self::Layout => view! { <div class="pqi-stack"><FileLayout inspector /> <h3>"Footer"</h3> <RawFooter inspector /></div> }.into_any(),
             Self::Findings => view! { <Findings inspector /> }.into_any(),
+            Self::Profile => view! { <ProfilePanel inspector /> }.into_any(),
             Self::Skipping => view! { <Skipping inspector /> }.into_any(),
             Self::SizeTrial => view! { <SizeTrial inspector /> }.into_any(),
             Self::Readers => view! { <ReaderVerdicts inspector /> }.into_any(),

@@ -47,6 +47,20 @@ def values() -> None:
     write("large.parquet", {"noise": np.random.default_rng(2).random(1_200_000)}, use_dictionary=False)
 
 
+def orders() -> None:
+    rows = np.arange(3000)
+    columns = {
+        "id": np.where(rows == 2500, 7, rows),
+        "status": [["paid", "paid", "Paid ", "lost", None][row % 5] for row in rows],
+        "total": [float("nan") if row == 9 else None if row == 3 else row * 37 % 1000 / 4 for row in rows],
+        "buyer": [{"city": f"City {row % 100}"} for row in rows],
+        "tags": [[f"t{row % 3}", "Gift"] if row % 500 == 0 else [] for row in rows],
+        "note": [("filler " * 40 + "a Needle" if row == 1234 else "hay") for row in rows],
+        "shop": ["main"] * len(rows),
+    }
+    write("orders.parquet", columns, row_group_size=1000)
+
+
 def large() -> None:
     """At pyarrow's defaults, which put the first 1,024 values into one dictionary page."""
     noise = np.random.default_rng(3).bytes(1000) * 300
@@ -102,5 +116,5 @@ def datasets() -> None:
 
 
 if __name__ == "__main__":
-    for make in (values, large, faults, datasets):
+    for make in (values, orders, large, faults, datasets):
         make()

@@ -10,6 +10,7 @@ export const fixture = (name: string): string => path.resolve(process.env.FIXTUR
 
 export class Inspector {
   readonly preview: Locator
+  readonly matches: Locator
   readonly status: Locator
   readonly alert: Locator
 
@@ -18,6 +19,7 @@ export class Inspector {
     readonly root: Locator = page.locator('body'),
   ) {
     this.preview = root.getByRole('region', { name: 'Selected preview' })
+    this.matches = root.getByRole('group', { name: 'Matches' })
     this.status = root.getByRole('status')
     this.alert = root.getByRole('alert')
   }
@@ -75,6 +77,21 @@ export class Inspector {
     await this.unfold('Advanced')
     await this.root.getByLabel('First row (zero-based)').fill(first)
     await this.root.getByRole('textbox', { name: 'Preview rows' }).fill(rows)
+  }
+
+  header(name: string): Locator {
+    return this.grid('Preview').getByRole('columnheader').filter({ has: this.page.getByText(name, { exact: true }) })
+  }
+
+  /** Adds a condition through the editor. */
+  async filter(column: string, operator: string, ...values: string[]): Promise<void> {
+    await this.click('Add filter')
+    const editor = this.root.getByRole('form', { name: 'Filter condition' })
+    const option = editor.getByRole('option').filter({ hasText: `${column} · ` })
+    await editor.getByLabel('Column').selectOption(await option.first().getAttribute('value'))
+    await editor.getByLabel('Operator').selectOption({ label: operator })
+    for (const [index, value] of values.entries()) await editor.getByRole('textbox').nth(index).fill(value)
+    await this.click('Apply')
   }
 
   async download(button: string): Promise<string> {

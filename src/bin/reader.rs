@@ -24,7 +24,10 @@ pub fn serve() {
         route::<ReportOptions>(),
         route::<ask::WholeValue>(),
         route::<ask::GroupRows>(),
-        route::<ask::FindRow>(),
+        route::<ask::CheckConditions>(),
+        route::<ask::CountMatches>(),
+        route::<ask::CountFurther>(),
+        route::<ask::Positions>(),
         route::<ask::Columns>(),
         route::<ask::Chunks>(),
         route::<ask::Pages>(),
@@ -72,7 +75,7 @@ impl DirectFile {
             }
             let json = Collector::default();
             let rows = window.first()..window.first() + window.rows();
-            file.export(&ExportRequest { fields: preview.fields, rows, format: ExportFormat::Json }, &json).await?;
+            file.export(&ExportRequest::new(preview.fields, rows, ExportFormat::Json), &json).await?;
             Ok(String::from_utf8(json.into_bytes()).unwrap_or_default())
         };
         wasm_bindgen_futures::future_to_promise(async { Ok(read.await.map_err(JsError::from)?.into()) })

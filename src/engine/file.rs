@@ -7,21 +7,21 @@ use std::rc::Rc;
 use super::Result;
 use super::analysis::{
     ByteLayout, Observation, SkipAnalysis, Surveyor, columns_by_size, judge_readers, list_chunks, list_pages, observe,
-    try_sizes, verify,
+    profile, try_sizes, verify,
 };
 use super::format::Metadata;
-use super::io::{Source, Task};
+use super::io::{Collector, Source, Task};
 use super::pages::PageStore;
 use super::present::{
     cell_view, chunk_view, chunks_view, column_view, columns_view, dictionary_view, distribution_view, entry_view,
     fault_as_error, finding, footer_view, groups_view, layout_parts, layout_totals_view, metadata_view, preview_of,
     probe_view, readers_view, schema_view, skipping_view, summary, trial_view, verify_view, write_report,
 };
-use super::scan::{export, find_row, read_window, whole_value, window_rows};
+use super::scan::{Lister, Patience, Predicate, export, read_positions, read_window, whole_value, window_rows};
 use crate::model::{
-    ChunkId, ChunkStorage, ColumnStorage, Condition, ExportRequest, Fault, FieldId, Finding, GroupSkipping,
-    InspectError, OwnedCell, PageList, Part, Place, Preview, PreviewRequest, Query, ReaderVerdict, ReportOptions,
-    Summary, Verification, View, Written,
+    ChunkId, ChunkStorage, ColumnStorage, Condition, ExportRequest, Fault, FieldId, Filter, Finding, GroupSkipping,
+    InspectError, Listing, MatchCount, OwnedCell, PageList, Part, Place, Preview, PreviewRequest, Profile, Query,
+    ReaderVerdict, ReportOptions, RowWindow, Summary, Verification, View, Written,
 };
 
 /// A Parquet file whose footer has been read.
@@ -30,6 +30,7 @@ use crate::model::{
 pub struct ParquetFile {
     store: Rc<PageStore>,
     surveyor: Surveyor,
+    lister: Lister,
     layout: ByteLayout,
     /// The first damage that a preview or Verify has met.
     met_damage: OnceCell<Observation>,
@@ -45,6 +46,7 @@ impl ParquetFile {
         Self {
             surveyor: Surveyor::new(store.clone()),
             store,
+            lister: Lister::default(),
             layout: ByteLayout::default(),
             met_damage: OnceCell::new(),
         }
@@ -76,9 +78,21 @@ impl ParquetFile {
 
     /// Decodes a window. One that passes the end gives the remaining rows.
     pub async fn preview(&self, request: &PreviewRequest) -> Result<Preview> {
+        self.preview_with(request, &Collector::default()).await
+    }
+
+    /// As [`Self::preview`], and tells `task` how its filter and its sort get on.
+    pub async fn preview_with(&self, request: &PreviewRequest, task: &dyn Task) -> Result<Preview> {
         let schema = self.metadata().schema();
-        let rows = window_rows(request.window, self.rows())?;
-        let window = read_window(&self.store, &request.fields, &rows.into(), &request.crashed).await?;
+        let window = if request.listing.is_whole_file() {
+            let rows = window_rows(request.window, self.rows())?;
+            read_window(&self.store, &request.fields, &rows.into(), &request.crashed).await?
+        } else {
+            let patience = if request.takes_first_matches { Patience::FirstRow } else { Patience::AllRows };
+            let listed = self.lister.list(&self.store, &request.listing)?;
+            let positions = listed.positions(request.window.range(), patience, task).await?;
+            read_positions(&self.store, &request.fields, &positions, &request.crashed).await?
+        };
         for (field, column) in request.fields.iter().zip(&window.table.columns) {
             if let Some(failure) = &column.failure {
                 self.note_damage(failure, Place::Column(schema.fields[field.0].leaves.start));
@@ -94,12 +108,34 @@ impl ParquetFile {
 
     /// Writes the rows to `task`. Fails if any column does, and what was written by then must be thrown away.
     pub async fn export(&self, request: &ExportRequest, task: &dyn Task) -> Result<Written> {
-        export(&self.store, request, task).await
+        export(&self.store, &self.lister, request, task).await
     }
 
-    /// The first row from `from` on that meets all conditions.
-    pub async fn find_row(&self, conditions: &[Condition], from: u64, task: &dyn Task) -> Result<Option<u64>> {
-        find_row(&self.store, conditions, from, task).await
+    /// Fails if a condition does not fit its column.
+    pub fn check_conditions(&self, conditions: &[Condition]) -> Result<()> {
+        Predicate::all(self.metadata(), conditions).map(drop)
+    }
+
+    /// How many rows meet a filter. What was found out for the last filter is kept.
+    pub async fn count_matches(&self, filter: &Filter, task: &dyn Task) -> Result<MatchCount> {
+        let matches = self.lister.matches(&self.store, filter)?;
+        matches.find(u64::MAX, &self.store, task).await.map(|()| matches.count())
+    }
+
+    /// As [`Self::count_matches`], but it gives what is known after one more short step.
+    pub async fn count_further(&self, filter: &Filter, task: &dyn Task) -> Result<MatchCount> {
+        let matches = self.lister.matches(&self.store, filter)?;
+        matches.advance(&self.store, task).await.map(|()| matches.count())
+    }
+
+    /// Where the rows of a window are in the file.
+    pub async fn positions(&self, listing: &Listing, window: RowWindow, task: &dyn Task) -> Result<Vec<u64>> {
+        self.lister.list(&self.store, listing)?.positions(window.range(), Patience::AllRows, task).await
+    }
+
+    /// What the values of one stored column are like, in the rows that meet a filter.
+    pub async fn profile(&self, leaf: usize, filter: &Filter, task: &dyn Task) -> Result<Profile> {
+        profile(&self.lister.pass(&self.store, filter, task).await?, leaf).await
     }
 
     /// How each stored column is stored, largest first.
@@ -165,7 +201,7 @@ impl ParquetFile {
     /// Writes the report to `task`. The same file and options give the same bytes.
     pub async fn report(&self, options: &ReportOptions, task: &dyn Task) -> Result<()> {
         let preview = match options.preview.as_ref().filter(|_| !options.omit_values) {
-            Some(request) => self.preview(request).await?,
+            Some(request) => self.preview_with(request, task).await?,
             None => Preview::default(),
         };
         write_report(&self.store, &preview, &self.findings(task).await?, options.omit_values, task).await

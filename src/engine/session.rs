@@ -131,7 +131,7 @@ respond! {
         _ => context.file()?.view(&query, context.task).await,
     },
 
-    PreviewRequest: |request, context| context.file()?.preview(&request).await,
+    PreviewRequest: |request, context| context.file()?.preview_with(&request, context.task).await,
     ExportRequest: |request, context| context.file()?.export(&request, context.task).await,
     ColumnsExport: |request, context| export_columns(&context.stores()?, &request, context.task).await,
     ReportOptions: |options, context| context.file()?.report(&options, context.task).await.map(|()| Written::default()),
@@ -139,7 +139,12 @@ respond! {
         whole_value(context.stores()?.get(origin.side).ok_or_else(nothing_open)?, origin.field, row).await
     },
     ask::GroupRows: |Self(group), context| context.file()?.group_rows(group),
-    ask::FindRow: |Self { conditions, from }, context| context.file()?.find_row(&conditions, from, context.task).await,
+
+    ask::CheckConditions: |Self(conditions), context| context.file()?.check_conditions(&conditions),
+    ask::CountMatches: |Self(filter), context| context.file()?.count_matches(&filter, context.task).await,
+    ask::CountFurther: |Self(filter), context| context.file()?.count_further(&filter, context.task).await,
+    ask::Positions: |Self(listing, window), context| context.file()?.positions(&listing, window, context.task).await,
+    ask::ProfileOf: |Self { leaf, filter }, context| context.file()?.profile(leaf, &filter, context.task).await,
 
     ask::Columns: |_, context| context.file()?.columns(context.task).await,
     ask::Chunks: |Self(group), context| context.file()?.chunks(group),

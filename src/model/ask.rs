@@ -7,9 +7,10 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Ask, ChunkId, ChunkStorage, ColumnOrigin, ColumnStorage, ColumnsExport, Condition, ExportRequest, FieldId, Finding,
-    FooterNode, FooterPosition, GroupSkipping, InspectError, OwnedCell, PageList, Part, Preview, PreviewRequest, Query,
-    Question, ReaderVerdict, ReportOptions, Role, RowWindow, Summary, Verification, View, Written,
+    Ask, ChunkId, ChunkStorage, ColumnOrigin, ColumnStorage, ColumnsExport, Condition, ExportRequest, FieldId, Filter,
+    Finding, FooterNode, FooterPosition, GroupSkipping, InspectError, Listing, MatchCount, OwnedCell, PageList, Part,
+    Preview, PreviewRequest, Profile, Query, Question, ReaderVerdict, ReportOptions, Role, RowWindow, Summary,
+    Verification, View, Written,
 };
 
 /// Pairs each request with its answer, under one role.
@@ -38,7 +39,10 @@ answers! { Question:
     Layout => Vec<Part>,
     FooterNodes => Vec<FooterNode>,
     GroupRows => Range<u64>,
-    FindRow => Option<u64>,
+    CheckConditions => (),
+    CountMatches => MatchCount,
+    CountFurther => MatchCount,
+    Positions => Vec<u64>,
     WholeValue => OwnedCell,
 }
 
@@ -57,6 +61,7 @@ answers! { Asks:
     Query => View,
     ExportRequest => Written,
     ColumnsExport => Written,
+    ProfileOf => Profile,
     TrySizes => View,
     DatasetView => View,
     CompareRows => View,
@@ -124,13 +129,29 @@ pub struct FooterNodes(pub Option<FooterPosition>);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GroupRows(pub usize);
 
-/// The first row that meets all conditions.
+/// Fails, with a sentence, if a condition does not fit its column. It reads nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct FindRow {
-    /// The conditions.
-    pub conditions: Vec<Condition>,
-    /// The first row to look at.
-    pub from: u64,
+pub struct CheckConditions(pub Vec<Condition>);
+
+/// How many rows meet a filter.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CountMatches(pub Filter);
+
+/// As [`CountMatches`], but it gives what is known after one more short step.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CountFurther(pub Filter);
+
+/// Where the rows of a window are in the file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Positions(pub Listing, pub RowWindow);
+
+/// What the values of one stored column are like. It has a worker of its own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProfileOf {
+    /// A position in [`Summary::leaves`].
+    pub leaf: usize,
+    /// The rows to look at.
+    pub filter: Filter,
 }
 
 /// A value of which a table holds only the start.

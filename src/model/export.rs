@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::cells::write_json_text;
-use super::{Cells, Column, ColumnOrigin, FieldId, PreviewRequest, Table};
+use super::{Cells, Column, ColumnOrigin, FieldId, Listing, PreviewRequest, Table};
 
 /// What to do with text that a spreadsheet would run as a formula.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,10 +59,19 @@ impl ExportFormat {
 pub struct ExportRequest {
     /// The columns.
     pub fields: Vec<FieldId>,
-    /// Zero-based row positions. A range that passes the end gives the remaining rows.
+    /// Zero-based positions among the rows of the listing. A range that passes the end gives the remaining rows.
     pub rows: Range<u64>,
+    /// Which rows there are, and in which order.
+    pub listing: Listing,
     /// The format.
     pub format: ExportFormat,
+}
+
+impl ExportRequest {
+    /// Asks for these columns and rows of the file.
+    pub fn new(fields: Vec<FieldId>, rows: Range<u64>, format: ExportFormat) -> Self {
+        Self { fields, rows, listing: Listing::default(), format }
+    }
 }
 
 /// The whole values of a table that holds only the starts of some.
@@ -70,8 +79,8 @@ pub struct ExportRequest {
 pub struct ColumnsExport {
     /// Each column's name, and where its values are.
     pub columns: Vec<(String, ColumnOrigin)>,
-    /// Zero-based row positions.
-    pub rows: Range<u64>,
+    /// Zero-based row positions, of which no two are the same.
+    pub rows: Vec<u64>,
     /// The format.
     pub format: ExportFormat,
 }
@@ -238,8 +247,11 @@ impl Table {
     pub fn whole_export(&self, format: ExportFormat) -> Option<ColumnsExport> {
         let read = self.columns.iter().filter(|column| column.failure.is_none());
         let columns = read.map(|column| Some((column.name.clone(), column.origin?))).collect::<Option<_>>()?;
-        let first = self.first_row?;
-        Some(ColumnsExport { columns, rows: first..first + self.rows as u64, format })
+        Some(ColumnsExport {
+            columns,
+            rows: (0..self.rows).map(|row| self.position(row)).collect::<Option<_>>()?,
+            format,
+        })
     }
 
     /// The [readable](Self::readable) columns as a JSON array of objects, one to a line.

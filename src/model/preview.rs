@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{FieldId, InspectError, Table, units};
+use super::{FieldId, InspectError, Listing, Table, units};
 
 /// Which rows to preview.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,6 +33,11 @@ impl RowWindow {
         self.rows.into()
     }
 
+    /// Its positions.
+    pub fn range(self) -> std::ops::Range<u64> {
+        self.first..self.first.saturating_add(self.rows())
+    }
+
     /// A window of the same size that starts at `first`.
     pub fn at(self, first: u64) -> Self {
         Self { first, ..self }
@@ -50,16 +55,26 @@ impl Default for RowWindow {
 pub struct PreviewRequest {
     /// The columns, in the order to show.
     pub fields: Vec<FieldId>,
-    /// The rows.
+    /// The rows, counted among those of the listing.
     pub window: RowWindow,
+    /// Which rows there are, and in which order.
+    pub listing: Listing,
+    /// Gives the window's matches as soon as it has one, and so maybe not all of them.
+    pub takes_first_matches: bool,
     /// Columns that crashed an earlier worker, and are marked without being read again.
     pub crashed: Vec<(FieldId, InspectError)>,
 }
 
 impl PreviewRequest {
-    /// Asks for these columns and rows.
+    /// Asks for these columns and rows of the file.
     pub fn new(fields: impl IntoIterator<Item = FieldId>, window: RowWindow) -> Self {
-        Self { fields: fields.into_iter().collect(), window, crashed: Vec::new() }
+        Self {
+            fields: fields.into_iter().collect(),
+            window,
+            listing: Listing::default(),
+            takes_first_matches: false,
+            crashed: Vec::new(),
+        }
     }
 }
 

@@ -30,6 +30,8 @@ pub enum SkipReason {
     HasValues,
     /// Read: only a NaN would match, which bounds leave out.
     MayHoldNan,
+    /// Read: statistics tell nothing about this kind of test.
+    NotTold,
     /// Read: the writer recorded no statistics.
     NoStatistics,
     /// Read: the writer left out bounds that were too long.

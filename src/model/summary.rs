@@ -1,6 +1,8 @@
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
-use super::InspectError;
+use super::{InspectError, folded};
 
 /// A position in [`Summary::fields`]. Names can repeat, so they identify nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -15,6 +17,8 @@ pub struct Field {
     pub type_label: String,
     /// 0 for a top-level column.
     pub depth: u8,
+    /// Its stored columns, as positions in [`Summary::leaves`].
+    pub leaves: Range<usize>,
     /// Why it cannot be previewed, if it cannot.
     pub unsupported: Option<String>,
 }
@@ -30,6 +34,10 @@ pub struct Leaf {
     pub is_repeated: bool,
     /// Whether its values are integers, floats or decimals.
     pub is_numeric: bool,
+    /// Whether its type has an order.
+    pub is_ordered: bool,
+    /// The innermost field that it is, or is part of.
+    pub field: FieldId,
     /// The top-level column that it is, or is part of.
     pub column: FieldId,
 }
@@ -61,6 +69,30 @@ impl Summary {
     /// The top-level columns.
     pub fn columns(&self) -> impl Iterator<Item = (FieldId, &Field)> {
         self.fields.iter().enumerate().filter(|(_, field)| field.depth == 0).map(|(id, field)| (FieldId(id), field))
+    }
+
+    /// What people call a stored column: `tags` or `items[].price`, where its path has the levels of the lists.
+    pub fn leaf_name(&self, leaf: usize) -> &str {
+        let Some(leaf) = self.leaves.get(leaf) else { return "" };
+        self.fields.get(leaf.field.0).filter(|field| field.leaves.len() == 1).map_or(&leaf.path, |field| &field.name)
+    }
+
+    /// The stored column with this path or name, or else the only one that has it in another case.
+    pub fn find_leaf(&self, name: &str) -> Option<usize> {
+        let leaves = 0..self.leaves.len();
+        let exact = leaves
+            .clone()
+            .find(|leaf| self.leaf_name(*leaf) == name)
+            .or_else(|| self.leaves.iter().position(|leaf| leaf.path == name));
+        let mut alike = leaves.filter(|leaf| folded(self.leaf_name(*leaf)) == folded(name));
+        exact.or_else(|| alike.next().filter(|_| alike.next().is_none()))
+    }
+
+    /// The stored column that rows can be sorted by for this field, if there is one.
+    pub fn sort_leaf(&self, field: FieldId) -> Option<usize> {
+        let leaves = &self.fields.get(field.0)?.leaves;
+        let leaf = self.leaves.get(leaves.start).filter(|_| leaves.len() == 1)?;
+        (leaf.is_ordered && !leaf.is_repeated).then_some(leaves.start)
     }
 
     /// Whether nothing is known to keep a field from being read.

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, Cells, FieldId, InspectError, Kind, OwnedCell, Place, units};
+use super::{Cell, Cells, FieldId, InspectError, Kind, Needle, OwnedCell, Place, units};
 
 /// How the grid shows a column. Exports always hold the exact value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -96,6 +96,8 @@ pub struct Table {
     pub depths: Vec<u8>,
     /// The file position of the first row, where the rows are the file's.
     pub first_row: Option<u64>,
+    /// The file position of each row; empty if they simply follow the first.
+    pub positions: Vec<u64>,
 }
 
 impl Table {
@@ -117,23 +119,51 @@ impl Table {
         self
     }
 
+    /// Where a row is in the file, if the rows are the file's.
+    pub fn position(&self, row: usize) -> Option<u64> {
+        self.positions.get(row).copied().or_else(|| Some(self.first_row? + row as u64))
+    }
+
+    /// Some rows of a file's table, in this order.
+    pub fn pick(&self, rows: &[usize]) -> Self {
+        let pick = |column: &Column| {
+            let mut picked =
+                Column { type_label: column.type_label.clone(), ..Column::new(&column.name, column.format) };
+            match &column.failure {
+                Some(failure) => picked.failure = Some(failure.clone()),
+                None => rows.iter().for_each(|row| picked.cells.push_cell(column.cells.get(*row))),
+            }
+            Column { origin: column.origin, ..picked }
+        };
+        let positions: Vec<_> = rows.iter().filter_map(|row| self.position(*row)).collect();
+        Self {
+            title: self.title.clone(),
+            rows: rows.len(),
+            columns: self.columns.iter().map(pick).collect(),
+            first_row: positions.first().copied().or(self.first_row),
+            positions,
+            ..Self::default()
+        }
+    }
+
     /// The column with this header.
     pub fn column(&self, name: &str) -> Option<&Column> {
         self.columns.iter().find(|column| column.name == name)
     }
 
-    /// Whether any cell of `row` holds `needle`, which must be in lower case.
-    pub fn row_matches(&self, row: usize, needle: &str) -> bool {
-        let has_figure = needle.bytes().any(|byte| byte.is_ascii_digit());
-        let has_separator = has_figure && needle.contains([',', ' ', '%', '.']);
+    /// Whether any cell of `row` holds `needle`.
+    pub fn row_matches(&self, row: usize, needle: &Needle) -> bool {
+        let holds = |text: &[u8]| needle.find(text).is_some();
+        let has_figure = needle.text().bytes().any(|byte| byte.is_ascii_digit());
+        let has_separator = has_figure && needle.text().contains([',', ' ', '%', '.']);
         self.columns.iter().any(|column| {
             let cell = column.cells.get(row);
-            if cell.is_number() && has_separator && contains(column.display(row, 64).as_bytes(), needle) {
+            if cell.is_number() && has_separator && holds(column.display(row, 64).as_bytes()) {
                 return true;
             }
             match cell.kind() {
-                Kind::Bytes | Kind::List | Kind::Object => contains(cell.text().as_bytes(), needle),
-                _ => contains(cell.bytes(), needle),
+                Kind::Bytes | Kind::List | Kind::Object => holds(cell.text().as_bytes()),
+                _ => holds(cell.bytes()),
             }
         })
     }
@@ -151,15 +181,6 @@ impl Table {
             *row = sorted;
         }
     }
-}
-
-fn contains(text: &[u8], lower_needle: &str) -> bool {
-    let needle = lower_needle.as_bytes();
-    let Some(first) = needle.first() else { return true };
-    if !lower_needle.is_ascii() {
-        return String::from_utf8_lossy(text).to_lowercase().contains(lower_needle);
-    }
-    text.windows(needle.len()).any(|part| part[0].to_ascii_lowercase() == *first && part.eq_ignore_ascii_case(needle))
 }
 
 struct SortKey<'a> {
@@ -336,9 +357,9 @@ mod tests {
         table.row().cell("Größe").cell(12_345u64);
 
         for needle in ["größe", "gr", "12,345", "12345"] {
-            assert!(table.row_matches(0, needle), "{needle}");
+            assert!(table.row_matches(0, &Needle::new(needle).unwrap()), "{needle}");
         }
-        assert!(!table.row_matches(0, "e1"));
+        assert!(!table.row_matches(0, &Needle::new("e1").unwrap()));
     }
 
     #[test]

@@ -23,8 +23,16 @@ pub fn unquote(typed: &str) -> Cow<'_, str> {
 }
 
 /// Text that [`unquote`] gives back as it is.
-fn quote(text: &str) -> String {
-    format!("\"{}\"", text.replace('"', "\"\"").replace("\\\"", "\\\\\""))
+pub fn quote(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for next in text.chars() {
+        // After a backslash, a doubled quote would be read as an escaped one.
+        if next == '"' {
+            quoted.push(if quoted.ends_with('\\') { '\\' } else { '"' });
+        }
+        quoted.push(next);
+    }
+    quoted + "\""
 }
 
 /// The items on one line, such that [`split_list`] gives the same values.
@@ -163,6 +171,15 @@ mod tests {
         ] {
             assert_eq!(values(typed, false), expected, "{typed}");
             assert_eq!(values(&join_list(&split_list(typed, false).unwrap(), false), false), expected, "{typed}");
+        }
+    }
+
+    #[test]
+    fn any_text_comes_back_from_its_quotes() {
+        const LETTERS: [char; 4] = ['"', '\\', ' ', 'a'];
+        for code in 1..1usize << 13 {
+            let text: String = (0..code.ilog2() / 2).map(|place| LETTERS[code >> (2 * place) & 3]).collect();
+            assert_eq!(unquote(&quote(&text)), text);
         }
     }
 

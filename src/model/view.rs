@@ -33,7 +33,15 @@ pub enum Place {
     Footer,
     /// The findings.
     Findings,
-    /// The preview, from this row.
+    /// What a filter could skip, with the inspector's conditions.
+    Skipping,
+    /// The profiles of all stored columns.
+    Profiles,
+    /// The profile of one stored column.
+    Profile(usize),
+    /// The preview, as it is.
+    Preview,
+    /// The preview, from this row of the file.
     Rows(u64),
     /// The preview, with a column that may not be selected yet.
     RowsOf {

@@ -6,8 +6,8 @@ use parquet_inspector::engine::{Respond, Session};
 use parquet_inspector::model::Operator::{AtLeast, Equal};
 use parquet_inspector::model::Query::*;
 use parquet_inspector::model::{
-    Block, ErrorKind, FieldId, Finding, InspectError, Location, PreviewRequest, ReportOptions, RowWindow, Summary,
-    View, ask,
+    Block, ErrorKind, FieldId, Filter, Finding, InspectError, Listing, Location, PreviewRequest, ReportOptions,
+    RowWindow, SortOrder, Summary, View, ask,
 };
 
 use crate::fixtures::*;
@@ -76,8 +76,11 @@ impl Asker<'_> {
             }
             self.view(Cell(FieldId(leaf), 7), &[]);
             self.view(Skipping(conditions.clone()), &[]);
-            let found = self.ask(ask::FindRow { conditions, from: 0 }, &[]).flatten();
-            assert!(found.is_none_or(|row| row < summary.rows));
+            let listing = Listing { filter: conditions.into(), order: Some(SortOrder { leaf, is_descending: true }) };
+            let found = self.ask(ask::Positions(listing, RowWindow::default()), &[]);
+            assert!(found.iter().flatten().all(|row| *row < summary.rows));
+            self.ask(ask::CountMatches(Filter { duplicates: vec![leaf], ..Filter::default() }), &[]);
+            self.ask(ask::ProfileOf { leaf, filter: Filter::default() }, &[]);
         }
         let parts = self.ask(ask::Layout(0..u64::MAX), &[]).expect("the layout needs only the footer");
         assert_eq!((parts[0].start, parts[parts.len() - 1].end), (0, summary.size));

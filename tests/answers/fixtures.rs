@@ -1,6 +1,5 @@
 //! Makes files with arrow-rs, alters their footers, and reads views as text.
 
-use parquet_inspector::model::ask::Open;
 use std::sync::Arc;
 
 use arrow_array::{Array, ArrayRef, Int64Array, RecordBatch, StringArray};
@@ -14,7 +13,10 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPrope
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 use parquet_inspector::engine::{Collector, ParquetFile, Respond, Session, Source};
-use parquet_inspector::model::{Block, Condition, DEFAULT_BUDGET, InspectError, Operator, Query, View};
+use parquet_inspector::model::ask::Open;
+use parquet_inspector::model::{
+    Block, Condition, DEFAULT_BUDGET, InspectError, Listing, Operator, Query, RowWindow, View,
+};
 
 pub fn array(values: impl Array + 'static) -> ArrayRef {
     Arc::new(values)
@@ -130,6 +132,12 @@ pub fn opening() -> Open {
 
 pub fn condition(leaf: usize, operator: Operator, values: &[&str]) -> Condition {
     Condition { leaf, operator, values: values.iter().map(|value| value.to_string()).collect() }
+}
+
+/// The positions of the first thousand matches.
+pub fn matching_rows(file: &ParquetFile, conditions: &[Condition]) -> Vec<u64> {
+    let listing = Listing { filter: conditions.to_vec().into(), order: None };
+    block_on(file.positions(&listing, RowWindow::new(0, 1000).unwrap(), &Collector::default())).unwrap()
 }
 
 /// These cells of each row, joined by ` | `, with nothing for null. A missing table has no rows.

@@ -53,7 +53,7 @@ fn shared_file() -> (ParquetFile, Rc<Cell<u64>>) {
 }
 
 fn all_rows() -> ExportRequest {
-    ExportRequest { fields: vec![FieldId(0), FieldId(1)], rows: 0..u64::MAX, format: ExportFormat::JsonLines }
+    ExportRequest::new(vec![FieldId(0), FieldId(1)], 0..u64::MAX, ExportFormat::JsonLines)
 }
 
 #[test]
@@ -73,7 +73,8 @@ fn an_export_a_verification_and_previews_take_turns_and_each_is_right() {
     let (written, verified, ()) =
         block_on(join3(file.export(&all_rows(), &output), file.verify(&Collector::default()), browse));
 
-    assert!(written.is_ok() && turns.get() > 100);
+    assert_eq!(written.map(drop), Ok(()));
+    assert!(turns.get() > 50, "{turns:?}");
     assert_eq!(verified.map(|found| (found.fault_counts.total(), found.coverage.values)), Ok((0, 2 * ROWS as u64)));
     assert!(output.into_bytes() == (0..ROWS).map(json_line).collect::<String>().into_bytes());
 }

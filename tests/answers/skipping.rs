@@ -13,6 +13,8 @@ use crate::ranked::{Domain, domains};
 
 const ROWS: usize = 120;
 const PAGE: usize = 6;
+/// The operators up to here need only the order of values.
+const OF_RANKS: usize = 11;
 
 fn paged() -> WriterPropertiesBuilder {
     in_groups_of(4 * PAGE).set_write_batch_size(PAGE).set_data_page_row_count_limit(PAGE)
@@ -23,7 +25,7 @@ struct Test(Operator, Vec<usize>);
 
 impl Test {
     fn random(random: &mut Rng, domain: &Domain) -> Self {
-        let operator = random.choice(Operator::ALL).unwrap();
+        let operator = *random.choice(&Operator::ALL[..OF_RANKS]).unwrap();
         let mut ranks: Vec<_> =
             (0..operator.arity().unwrap_or(3)).map(|_| random.usize(..domain.literals.len())).collect();
         ranks.sort();
@@ -38,6 +40,7 @@ impl Test {
         let (Some(rank), Self(operator, values)) = (rank, self) else { return self.0 == IsNull };
         match operator {
             Equal | In => values.contains(&rank),
+            NotEqual | NotIn => !values.contains(&rank),
             Less => rank < values[0],
             AtMost => rank <= values[0],
             Greater => rank > values[0],
@@ -45,6 +48,7 @@ impl Test {
             Between => (values[0]..=values[1]).contains(&rank),
             IsNull => false,
             IsNotNull => true,
+            Contains | StartsWith | LengthBetween => unreachable!(),
         }
     }
 }
@@ -61,7 +65,7 @@ fn verdicts(view: &View) -> Vec<(Range<usize>, bool)> {
 }
 
 #[test]
-fn nothing_skippable_holds_a_match_and_the_next_match_is_found() {
+fn nothing_skippable_holds_a_match_and_every_match_is_found() {
     let (mut random, domains, task, mut skipped) = (Rng::with_seed(6), domains(), Collector::default(), 0);
     for round in 0..6 * domains.len() {
         let pair = [&domains[round % domains.len()], &domains[random.usize(..domains.len())]];
@@ -91,9 +95,8 @@ fn nothing_skippable_holds_a_match_and_the_next_match_is_found() {
                 assert_eq!(rows.find(matches), None, "round {round}: {conditions:?}");
                 skipped += 1;
             }
-            let from = random.usize(..=ROWS);
-            let found = block_on(file.find_row(&conditions, from as u64, &task)).unwrap();
-            assert_eq!(found, (from..ROWS).find(matches).map(|row| row as u64), "round {round}: {conditions:?}");
+            let expected: Vec<_> = (0..ROWS).filter(matches).map(|row| row as u64).collect();
+            assert_eq!(matching_rows(&file, &conditions), expected, "round {round}: {conditions:?}");
         }
     }
     assert!(skipped > 10_000, "only {skipped} skips were put to the test");
@@ -107,6 +110,10 @@ fn on_sorted_data_all_that_holds_no_match_is_skipped() {
         let file = write([("a", (domain.column)(&ranks))], paged());
         for _ in 0..40 {
             let test = Test::random(&mut random, domain);
+            if test.0 == NotIn {
+                // Bounds do not tell that no other value lies between two that are listed.
+                continue;
+            }
             let condition = test.condition(0, domain);
             for (rows, skips) in verdicts(&ask(&file, Query::Skipping(vec![condition.clone()]))) {
                 let has_match = ranks[rows.clone()].iter().any(|rank| test.matches(*rank));
@@ -156,8 +163,7 @@ fn a_page_marked_all_null_is_read_unless_a_null_count_agrees() {
     let file = replace(file, b"\x02\x19\x18\x08\x07", b"\x01\x19\x18\x08\x07");
     let file = replace(file, b"\x19\x16\x02", b"\x19\x16\x01");
 
-    let found = block_on(open(&file).find_row(&[condition(0, Equal, &["7"])], 0, &Collector::default()));
-    assert_eq!(found, Ok(Some(0)));
+    assert_eq!(matching_rows(&open(&file), &[condition(0, Equal, &["7"])]), [0]);
     assert_eq!(rows(&ask(&file, Query::Verify), "Faults", &["Page"]), ["0"]);
 }
 

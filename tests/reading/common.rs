@@ -91,3 +91,8 @@ impl Source for Metered {
         self.range_cost
     }
 }
+
+/// How many seeds to try. `SEEDS=20` tries twenty times as many.
+pub fn seeds(usual: u64) -> u64 {
+    usual * std::env::var("SEEDS").map_or(1, |times| times.parse().unwrap())
+}

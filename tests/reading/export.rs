@@ -18,7 +18,7 @@ const CSV: ExportFormat = ExportFormat::Csv(Formulas::Guard);
 /// The text, and how many fields got an apostrophe.
 fn export(file: &ParquetFile, rows: Range<u64>, format: ExportFormat) -> Result<(String, u64)> {
     let (fields, output) = (file.summary().eligible_columns().collect(), Collector::default());
-    let written = block_on(file.export(&ExportRequest { fields, rows, format }, &output))?;
+    let written = block_on(file.export(&ExportRequest::new(fields, rows, format), &output))?;
     Ok((String::from_utf8(output.into_bytes()).unwrap(), written.guarded))
 }
 
@@ -80,7 +80,7 @@ fn a_file_without_rows_exports_its_header() {
 #[test]
 fn text_that_was_written_as_bytes_is_reported() {
     let file = open(File::single(leaf("s", REQUIRED, BYTES).converted(0), &prefixed(b"\xE9")).bytes());
-    let request = ExportRequest { fields: vec![FieldId(0)], rows: 0..1, format: CSV };
+    let request = ExportRequest::new(vec![FieldId(0)], 0..1, CSV);
 
     assert_eq!(block_on(file.export(&request, &Collector::default())).unwrap().as_bytes, ["s"]);
 }

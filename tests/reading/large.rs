@@ -75,7 +75,7 @@ fn assert_read_within(budget: u64, bytes: Bytes, json: impl Fn(usize) -> String)
             assert!(read.into_iter().eq((first..first + 5).map(&json)), "from row {first}");
         }
         let expecting = Expecting(Cell::new(0), &json);
-        let request = ExportRequest { fields: vec![FieldId(0)], rows: 0..u64::MAX, format: ExportFormat::JsonLines };
+        let request = ExportRequest::new(vec![FieldId(0)], 0..u64::MAX, ExportFormat::JsonLines);
         block_on(file.export(&request, &expecting)).unwrap();
         assert_eq!(expecting.0.get(), rows);
         assert_eq!(verdict(&file), "All values can be read. No faults found.");
@@ -208,7 +208,7 @@ fn a_value_that_nearly_fills_the_budget_needs_no_allowance() {
         (0..30).map(|row| "x".repeat(if row % 10 == 5 { 1_800_000 + row } else { 40_000 + row })).collect();
     for settings in [one_page(), one_dictionary()] {
         let file = try_open(write([texts(&values)], settings.set_compression(Compression::SNAPPY)), BUDGET).unwrap();
-        let request = ExportRequest { fields: vec![FieldId(0)], rows: 0..30, format: ExportFormat::JsonLines };
+        let request = ExportRequest::new(vec![FieldId(0)], 0..30, ExportFormat::JsonLines);
 
         assert_eq!(preview(&file, 0, 30).failures().next(), None);
         block_on(file.export(&request, &Expecting(Cell::new(0), |row| format!("\"{}\"", values[row])))).unwrap();

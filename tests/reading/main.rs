@@ -14,6 +14,9 @@ mod locating;
 mod pages;
 #[path = "../support/panics.rs"]
 mod panics;
+mod profiles;
+mod questions;
 mod random;
 mod types;
+mod value;
 mod windows;

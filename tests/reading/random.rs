@@ -13,6 +13,8 @@ use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 use parquet::schema::types::SchemaDescriptor;
 
+use crate::value::Value;
+
 /// A physical type, an annotation, and what makes plain bytes and their JSON from 64 random bits.
 type Scalar = (&'static str, &'static str, fn(i64) -> (Vec<u8>, String));
 
@@ -116,6 +118,8 @@ struct Stored {
     repetitions: Vec<i16>,
     definitions: Vec<i16>,
     values: Vec<Vec<u8>>,
+    /// The values and nulls of the row that is being made.
+    row: Vec<Option<Value>>,
 }
 
 fn pick<T: Copy>(rng: &mut Rng, options: &[T]) -> T {
@@ -174,13 +178,15 @@ impl Node {
         };
         if self.is_optional && rng.u8(..5) == 0 {
             json.push_str("null");
+            leaves.iter_mut().for_each(|leaf| leaf.row.push(None));
             return mark(leaves, definition);
         }
         let definition = definition + i16::from(self.is_optional);
         match &self.form {
-            Form::Scalar((_, _, make), distinct) => {
+            Form::Scalar((physical, annotation, make), distinct) => {
                 let (bytes, spelling) = make(Rng::with_seed(rng.u64(..*distinct)).i64(..));
                 mark(leaves, definition);
+                leaves[0].row.push(Some(Value::new(physical, annotation, &bytes, &spelling)));
                 leaves[0].values.push(bytes);
                 json.push_str(&spelling);
             }
@@ -280,6 +286,8 @@ pub struct Sample {
     pub bytes: Bytes,
     /// The JSON of each value, column by column.
     pub columns: Vec<Vec<String>>,
+    /// For each stored column and each row, its values and nulls.
+    pub leaves: Vec<Vec<Vec<Option<Value>>>>,
 }
 
 /// A file with row groups of these sizes. Thousands of rows get few columns and large pages.
@@ -292,14 +300,18 @@ pub fn sample(rng: &mut Rng, groups: &[usize]) -> Sample {
     let settings = settings(rng, &SchemaDescriptor::new(schema.clone()), is_large);
     let mut writer = SerializedFileWriter::new(Vec::new(), schema, Arc::new(settings)).unwrap();
     let mut columns = vec![Vec::new(); count];
+    let mut written = vec![Vec::new(); nodes.iter().map(Node::leaves).sum()];
     for &rows in groups {
         let mut group = writer.next_row_group().unwrap();
+        let mut unfilled = &mut written[..];
         for (node, column) in nodes.iter().zip(&mut columns) {
             let mut leaves = vec![Stored::default(); node.leaves()];
+            let written = unfilled.split_off_mut(..node.leaves()).unwrap();
             for _ in 0..rows {
                 let mut json = String::new();
                 node.make(rng, [0; 3], &mut leaves, &mut json);
                 column.push(json);
+                written.iter_mut().zip(&mut leaves).for_each(|(rows, leaf)| rows.push(std::mem::take(&mut leaf.row)));
             }
             for leaf in leaves {
                 let mut chunk = group.next_column().unwrap().unwrap();
@@ -309,5 +321,5 @@ pub fn sample(rng: &mut Rng, groups: &[usize]) -> Sample {
         }
         group.close().unwrap();
     }
-    Sample { bytes: writer.into_inner().unwrap().into(), columns }
+    Sample { bytes: writer.into_inner().unwrap().into(), columns, leaves: written }
 }

@@ -14,7 +14,7 @@ fn check_export(sample: &Sample, rng: &mut Rng, seed: u64) {
     file.allow(MAX_BUDGET);
     let (first, output) = (rng.usize(..sample.columns[0].len().max(1)), Collector::default());
     let fields = file.summary().eligible_columns().collect();
-    let request = ExportRequest { fields, rows: first as u64..u64::MAX, format: ExportFormat::JsonLines };
+    let request = ExportRequest::new(fields, first as u64..u64::MAX, ExportFormat::JsonLines);
 
     block_on(file.export(&request, &output)).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
 

@@ -1,6 +1,6 @@
 """Holds the engine's reports and answers against other Parquet tools: `crosscheck.py CORPUS_DIR EXAMPLES_DIR`.
 
-CORPUS_DIR has folders of Parquet files. EXAMPLES_DIR has the built `ask` and `report` examples.
+CORPUS_DIR has folders of Parquet files. EXAMPLES_DIR has the built examples.
 """
 
 import os
@@ -12,6 +12,7 @@ from pathlib import Path
 
 import files
 import generated
+import questions
 from driver import Check, Engine
 
 
@@ -31,6 +32,7 @@ def main(corpus: Path, examples: Path) -> int:
     checks = list(files.checks(engine, corpus))
     if not checks:
         sys.exit(f"{corpus} has no folders of Parquet files")
+    checks += questions.checks(engine, corpus)
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
         checks += generated.checks(engine, Path(folder))
         failures = [text for text in pool.map(failure, checks) if text]

@@ -87,6 +87,32 @@ pub fn reveal(element: NodeRef<Div>) {
     });
 }
 
+pub fn has_focus(element: &Element) -> bool {
+    document().active_element().is_some_and(|focused| focused == *element)
+}
+
+fn focus_in_place(element: &HtmlElement) {
+    let options = FocusOptions::new();
+    options.set_prevent_scroll(true);
+    _ = element.focus_with_options(&options);
+}
+
+/// Gives an element the focus once it is there, unless the user has put it elsewhere.
+pub fn focus_if_lost(element: NodeRef<Div>) {
+    Effect::new(move |_| {
+        let is_lost = document().active_element().is_none_or(|focused| focused.tag_name() == "BODY");
+        element.get().filter(|_| is_lost).inspect(|element| focus_in_place(element));
+    });
+}
+
+/// Moves the focus to the first element inside another that fits a selector, once that is laid out.
+pub fn focus_inside(element: NodeRef<Div>, selector: &'static str) {
+    request_animation_frame(move || {
+        let found = element.try_get_untracked().flatten().and_then(|element| element.query_selector(selector).ok()?);
+        found.map(|found| found.unchecked_into::<HtmlElement>().focus());
+    });
+}
+
 /// If a click removes or hides its own button, moves the focus to the nearest element around it that is left,
 /// within the one that listens.
 pub fn keep_focus(click: &Event) {
@@ -100,9 +126,7 @@ pub fn keep_focus(click: &Event) {
             && let Some(element) = around.find(|element| is_shown(element))
         {
             element.set_tab_index(element.tab_index());
-            let options = FocusOptions::new();
-            options.set_prevent_scroll(true);
-            _ = element.focus_with_options(&options);
+            focus_in_place(&element);
         }
     });
 }

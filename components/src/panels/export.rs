@@ -4,22 +4,23 @@ use std::sync::Arc;
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use parquet_inspector::model::{
-    Ask, ExportFormat, ExportRequest, FieldId, Formulas, InspectError, Summary, Written, ask, units,
+    Ask, ExportFormat, ExportRequest, FieldId, Formulas, InspectError, Listing, Summary, Written, ask, units,
 };
 
 use super::file_panel;
 use crate::client::Ending;
 use crate::state::{Job, Run};
-use crate::ui::{Scope, button, choice, count_field, guard_notice, job_status, named, note};
+use crate::ui::{Scope, button, choice, count_field, fresh, guard_notice, job_status, named, note};
 use crate::{Inspector, browser};
 
 file_panel! {
-    /// Exports a row range, a row group or all rows, and the JSON report.
-    ExportPanel, |scope, inspector, summary| (rows(scope, inspector, Arc::new(summary.clone())), report(scope, inspector)).into_any()
+    /// Exports the filtered and sorted rows, a row range, a row group or all rows, and the JSON report.
+    ExportPanel, |scope, inspector, summary| (rows(scope, inspector, summary.clone()), report(scope, inspector)).into_any()
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum ExtentKind {
+    Listed,
     All,
     Group,
     Range,
@@ -48,8 +49,13 @@ impl FileKind {
     }
 }
 
-const EXTENTS: [(ExtentKind, &str); 3] =
-    [(ExtentKind::All, "All rows"), (ExtentKind::Group, "One row group"), (ExtentKind::Range, "A row range")];
+/// The first is offered only while there is a filter or an order.
+const EXTENTS: [(ExtentKind, &str); 4] = [
+    (ExtentKind::Listed, "The rows as filtered and sorted"),
+    (ExtentKind::All, "All rows"),
+    (ExtentKind::Group, "One row group"),
+    (ExtentKind::Range, "A row range"),
+];
 const COLUMN_SETS: [(ColumnSet, &str); 2] =
     [(ColumnSet::All, "All columns"), (ColumnSet::Previewed, "The preview’s columns")];
 const FILE_KINDS: [(FileKind, &str); 3] =
@@ -86,6 +92,7 @@ impl Extent {
 #[derive(Clone, PartialEq)]
 struct Settings {
     extent: Extent,
+    listing: Listing,
     fields: Vec<FieldId>,
     format: FileKind,
 }
@@ -109,13 +116,22 @@ fn form_fields(inspector: Inspector, summary: Arc<Summary>, job: Run) -> (AnyVie
             columns.set(ColumnSet::Previewed);
         }
     });
+    let has_listing = Memo::new(move |_| !inspector.listing().read().is_whole_file());
+    // Nor must a filter end an export of all rows.
+    Effect::new(move |_| match has_listing.get() {
+        true if !untrack(|| job.is_running()) => extent.set(ExtentKind::Listed),
+        false if extent.get_untracked() == ExtentKind::Listed => extent.set(ExtentKind::All),
+        _ => {}
+    });
+    let extents = fresh(move || Some(choice("Rows to export", &EXTENTS[usize::from(!has_listing.get())..], extent)));
     let field = |label, value| count_field(label, Signal::stored(value), Ok, Callback::new(|_| ()));
     let (group_field, group) = field("Row group to export", 0);
     let (first_field, first) = field("From row", 0);
     let (last_field, last) = field("To row (included)", summary.rows.saturating_sub(1));
     let settings = Memo::new(move |_| {
+        let listing = if extent.get() == ExtentKind::Listed { inspector.listing().get() } else { Listing::default() };
         let extent = match extent.get() {
-            ExtentKind::All => Some(Extent::All),
+            ExtentKind::Listed | ExtentKind::All => Some(Extent::All),
             ExtentKind::Group => group.get().map(Extent::Group),
             ExtentKind::Range => first.get().zip(last.get()).map(|(first, last)| Extent::Range { first, last }),
         };
@@ -125,10 +141,10 @@ fn form_fields(inspector: Inspector, summary: Arc<Summary>, job: Run) -> (AnyVie
             inspector.selection().get()
         };
         fields.retain(|field| summary.is_supported(*field));
-        Settings { extent: extent.unwrap_or(Extent::Faulty), fields, format: format.get() }
+        Settings { extent: extent.unwrap_or(Extent::Faulty), listing, fields, format: format.get() }
     });
     let fields = view! {
-        {choice("Rows to export", &EXTENTS, extent)}
+        {extents}
         <div class="pqi-contents" hidden=move || extent.get() != ExtentKind::Group>{group_field}</div>
         <div class="pqi-contents" hidden=move || extent.get() != ExtentKind::Range>{first_field} {last_field}</div>
         {choice("Columns to export", &COLUMN_SETS, columns)}
@@ -148,16 +164,22 @@ fn rows(scope: Scope, inspector: Inspector, summary: Arc<Summary>) -> AnyView {
         move || settings.get().fields.into_iter().filter(|field| !left_out.read().contains(field)).collect::<Vec<_>>();
     let export = move |formulas| {
         job.start_repeatable(move || async move {
-            let Settings { extent, format, .. } = settings.get_untracked();
+            let Settings { extent, listing, format, .. } = settings.get_untracked();
             let fields = untrack(exported);
             let rows = match extent.rows(*job, total).await? {
                 Ok(rows) => rows,
                 Err(error) => return Some(Err(error)),
             };
             let format = format.format(formulas);
-            let title = format!("rows {} to {}", rows.start, rows.end.min(total).saturating_sub(1));
+            let title = match &listing {
+                listing if listing.is_whole_file() => {
+                    format!("rows {} to {}", rows.start, rows.end.min(total).saturating_sub(1))
+                }
+                listing if listing.filter.is_empty() => "sorted".to_owned(),
+                _ => "matches".to_owned(),
+            };
             let name = scope.download_name(&title, format.suffix());
-            save(*job, ExportRequest { fields, rows, format }, name, format).await
+            save(*job, ExportRequest { fields, rows, listing, format }, name, format).await
         });
     };
     let submit = move |event: SubmitEvent| {

@@ -24,7 +24,7 @@ file_panel! {
             Some(view! { <div class="pqi-row">{note("pqi-hint", "Ranked by severity, then by the bytes concerned.")} {buttons}</div> {notice} <ol class="pqi-findings">{cards}</ol> }.into_any())
         };
         // They follow the first preview, which may have been cancelled.
-        let is_stalled = move || job.phase() == Phase::Idle && !inspector.previewing.is_running();
+        let is_stalled = move || job.phase() == Phase::Idle && !inspector.previews.main.is_running();
         let start = move || is_stalled().then(|| view! { <div>{button("Look for findings", "pqi-button", move || job.request(ask::Findings))}</div> });
         (job_status(scope, *job, "Looking for findings"), start, list).into_any()
     }

@@ -5,14 +5,22 @@ mod chunks;
 mod column_picker;
 mod columns;
 mod compare;
+mod condition_editor;
 mod dataset;
 mod drop_zone;
+mod duplicates;
 mod export;
+mod filter_bar;
 mod findings;
 mod footer;
 mod layout;
+mod match_count;
 mod picker;
 mod preview;
+mod preview_rows;
+mod preview_tools;
+mod profile;
+mod profile_detail;
 mod skipping;
 mod structure;
 mod summary;
@@ -24,13 +32,17 @@ pub use compare::*;
 pub use dataset::*;
 pub use drop_zone::*;
 pub use export::*;
+pub use filter_bar::{FilterBar, FilterBarProps};
 pub use findings::*;
 pub use footer::*;
 pub use layout::*;
+use std::sync::Arc;
+
 use leptos::prelude::*;
 use parquet_inspector::model::{Place, Summary};
 pub use picker::*;
 pub use preview::*;
+pub use profile::*;
 pub use skipping::*;
 pub use structure::*;
 pub use summary::*;
@@ -62,7 +74,7 @@ use file_panel;
 fn for_each_file(
     inspector: Inspector,
     class: MaybeProp<String>,
-    content: fn(Scope, Inspector, &Summary) -> AnyView,
+    content: fn(Scope, Inspector, &Arc<Summary>) -> AnyView,
 ) -> AnyView {
     frame(inspector.remote, class, move || {
         fresh(move || {

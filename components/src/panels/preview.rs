@@ -1,29 +1,30 @@
+use std::sync::Arc;
+
 use leptos::ev::{KeyboardEvent, SubmitEvent};
 use leptos::html::Div;
 use leptos::prelude::*;
-use parquet_inspector::model::{InspectError, Place, Preview, Query, RowWindow, Summary, units};
+use parquet_inspector::model::{Place, RowWindow, Summary, units};
 
 use super::column_picker::column_picker;
+use super::filter_bar::filter_bar;
+use super::preview_rows::PreviewGrid;
 use super::{file_panel, fresh};
-use crate::ui::{GridMemory, PreviewExtras, Scope, alert, data_table, disclosure, note, query_view, window_fields};
+use crate::ui::{GridMemory, Scope, alert, disclosure, job_status, note, status_with_cancel, window_fields};
 use crate::{Inspector, PreviewState, browser};
 
-const LISTED_FAILURES: usize = 4;
-const NAMED_COLUMNS: usize = 40;
-
 file_panel! {
-    /// The column picker, the row window, and the rows with their exports.
+    /// The column picker, the row window, the filter, and the rows with their exports.
     PreviewPanel, panel
 }
 
-fn panel(scope: Scope, inspector: Inspector, summary: &Summary) -> AnyView {
+fn panel(scope: Scope, inspector: Inspector, summary: &Arc<Summary>) -> AnyView {
     // A field that makes no sense is a change of the window too.
     let typed = Callback::new(move |window: Option<RowWindow>| {
-        window.map_or_else(|| inspector.previewing.reset(), |window| inspector.set_window(window))
+        window.map_or_else(|| inspector.previews.discard(), |window| inspector.set_window(window))
     });
     let (fields, window) = window_fields(inspector.window(), typed);
     let element = NodeRef::<Div>::new();
-    let memory = GridMemory::default();
+    let grid = PreviewGrid { scope, inspector, memory: GridMemory::default(), edit: RwSignal::default() };
     let run = move || {
         if window.get_untracked().is_some() {
             inspector.preview();
@@ -43,7 +44,7 @@ fn panel(scope: Scope, inspector: Inspector, summary: &Summary) -> AnyView {
     Effect::watch(
         move || inspector.place().get(),
         move |place, _, _| {
-            if matches!(place, Some(Place::Rows(_))) {
+            if matches!(place, Some(Place::Rows(_) | Place::Preview)) {
                 browser::reveal(element)
             }
         },
@@ -58,16 +59,11 @@ fn panel(scope: Scope, inspector: Inspector, summary: &Summary) -> AnyView {
     });
     let content = fresh(move || {
         Some(match inspector.preview_state().get() {
-            PreviewState::Ready(preview) => {
-                let linked = inspector.linked_column.try_update_value(Option::take).flatten();
-                memory.wanted_column.set_value(preview.fields.iter().position(|field| Some(*field) == linked));
-                untrack(|| rows(scope, &preview, memory))
-            }
+            PreviewState::Ready(preview) => untrack(|| grid.rows(preview, true)),
+            // The filter bar tells that one.
+            PreviewState::Failed(error) if inspector.listing.counting.error().as_ref() == Some(&error) => return None,
             PreviewState::Failed(error) => alert(scope, &error, None),
-            PreviewState::Decoding => {
-                let read = move || format!("Reading pages… {} read so far", units::bytes(inspector.bytes_read().get()));
-                view! { <div class="pqi-placeholder pqi-busy"><progress aria-label="Reading pages" /> <p>{read}</p></div> }.into_any()
-            }
+            PreviewState::Decoding => untrack(|| waiting(grid)),
             PreviewState::Unavailable(why) => note("pqi-placeholder", why),
             PreviewState::Cancelled => note("pqi-placeholder", "The preview was cancelled. The file is still open."),
             PreviewState::Idle if window.get().is_none() => {
@@ -84,18 +80,20 @@ fn panel(scope: Scope, inspector: Inspector, summary: &Summary) -> AnyView {
                 {disclosure("pqi-fold", view! { <span>"Preview columns"</span> <span class="pqi-hint">{selected}</span> }.into_any(), false, picker)}
                 <details class="pqi-fold"><summary>"Advanced"</summary><div class="pqi-inside"><div class="pqi-row pqi-fields">{fields}</div></div></details>
                 <button class="pqi-button pqi-primary">"Preview selected rows"</button>
-                {pager(inspector, summary.rows)}
+                {pager(inspector)}
             </form>
+            {filter_bar(scope, inspector, summary, grid.edit)}
             <section class="pqi-stack pqi-result" aria-label="Selected preview">{content}</section>
         </div>
     }
     .into_any()
 }
 
-fn pager(inspector: Inspector, total: u64) -> AnyView {
+fn pager(inspector: Inspector) -> AnyView {
     let step = move |label: &'static str, target: fn(u64, u64, u64) -> u64| {
         let first = move || {
             let window = inspector.window().get();
+            let total = inspector.listed_rows();
             Some(target(window.first(), window.rows(), total))
                 .filter(|first| *first != window.first() && *first < total)
         };
@@ -117,37 +115,27 @@ fn pager(inspector: Inspector, total: u64) -> AnyView {
     view! { <div class="pqi-pager" role="group" aria-label="Move the window">{steps}</div> }.into_any()
 }
 
-fn rows(scope: Scope, preview: &Preview, memory: GridMemory) -> AnyView {
-    let failures: Vec<&InspectError> = preview.failures().filter(|error| !error.is_locked()).collect();
-    let about = |is_locked: bool, class, sentence: fn(String) -> String| {
-        let failed = preview
-            .table
-            .columns
-            .iter()
-            .filter(|column| column.failure.as_ref().is_some_and(|error| error.is_locked() == is_locked));
-        let names: Vec<_> = failed.map(|column| column.name.as_str()).collect();
-        let start = sentence(units::counted(names.len() as u64, "column"));
-        (!names.is_empty())
-            .then(|| note(class, format!("{start}: {}.", names[..names.len().min(NAMED_COLUMNS)].join(", "))))
-    };
-    let left_out = about(false, "pqi-text", |columns| format!("Exports and copy leave out {columns} that failed"));
-    let locked = about(true, "pqi-alert pqi-note", |columns| {
-        format!("Encrypted values cannot be read here. Exports and copy leave out {columns}")
-    });
-    let alerts = |errors: &[&InspectError]| errors.iter().map(|error| alert(scope, error, None)).collect_view();
-    let (first, rest) = failures.split_at(failures.len().min(LISTED_FAILURES));
-    let rest = (!rest.is_empty()).then(|| view! { <details class="pqi-fold"><summary>{format!("{} more failed", rest.len())}</summary><div class="pqi-inside">{alerts(rest)}</div></details> });
-    let fields = preview.fields.clone();
-    let stored =
-        Callback::new(move |(scope, column, row): (_, usize, _)| query_view(scope, Query::Cell(fields[column], row)));
-    view! {
-        {alerts(first)}
-        {rest}
-        {left_out}
-        {locked}
-        {preview.warnings.iter().take(20).map(|warning| note("pqi-alert pqi-note", warning)).collect_view()}
-        {data_table(scope, preview.table.clone(), Some(PreviewExtras { memory, stored }))}
-        {note("pqi-hint", "Spreadsheets may round long integers from CSV, and exports carry no schema. Enter or a double click shows a cell in full.")}
+/// What shows until the rows are there.
+fn waiting(grid: PreviewGrid) -> AnyView {
+    let PreviewGrid { scope, inspector, .. } = grid;
+    let placeholder = |content: AnyView| view! { <div class="pqi-placeholder pqi-busy">{content}</div> }.into_any();
+    let listing = inspector.listing().get();
+    if inspector.listing.sorting.is_running() {
+        let unsorted = fresh(move || {
+            let rows = inspector.previews.unsorted.answer().map(|preview| untrack(|| grid.rows(preview, false)));
+            Some(rows.unwrap_or_else(|| placeholder(().into_any())))
+        });
+        let cancel = Callback::new(move |()| {
+            inspector.set_order(None);
+            inspector.preview();
+        });
+        (status_with_cancel(scope, *inspector.listing.sorting, "Sorting", cancel), unsorted).into_any()
+    } else if listing.order.is_some() {
+        placeholder(job_status(scope, *inspector.previews.main, "Sorting"))
+    } else if !listing.filter.is_empty() {
+        placeholder(note("", "Looking for matches…"))
+    } else {
+        let read = move || format!("Reading pages… {} read so far", units::bytes(inspector.remote.bytes_read.get()));
+        placeholder(view! { <progress aria-label="Reading pages" /> <p>{read}</p> }.into_any())
     }
-    .into_any()
 }

@@ -2,18 +2,18 @@ use std::sync::Arc;
 
 use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
-use parquet_inspector::model::{
-    ErrorKind, FieldId, Finding, InspectError, MAX_BUDGET, Place, Preview, PreviewRequest, RowWindow, Summary, ask,
-    units,
-};
+use parquet_inspector::model::{FieldId, Finding, InspectError, MAX_BUDGET, Place, RowWindow, Summary, ask};
 
-use super::{FileSource, Job, Options, Phase, Remote, Run};
+use super::listing::ListingState;
+use super::preview::PreviewJobs;
+use super::profiles::ProfileState;
+use super::{FileSource, Job, Options, Phase, PreviewState, Remote, Run};
 use crate::browser;
 
 /// The number of columns that start selected.
 const FIRST_COLUMNS: usize = 32;
 /// Work that follows a preview waits this long, so that the rows are sent and painted first.
-const PAINTING_MS: u32 = 50;
+pub(super) const PAINTING_MS: u32 = 50;
 
 /// How far opening a file has come.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,24 +36,6 @@ impl Status {
         use InspectError::{Crashed, Inconsistent, Undecodable};
         matches!(self, Self::Inspected(_) | Self::Failed(Undecodable { .. } | Inconsistent(_) | Crashed(_)))
     }
-}
-
-/// The preview of the present file, columns and window, and never of earlier ones.
-#[derive(Clone, Debug, PartialEq)]
-pub enum PreviewState {
-    /// None was asked for since the last change.
-    Idle,
-    /// There can be none. Holds why, as a sentence.
-    Unavailable(String),
-    /// Pages are being read.
-    Decoding,
-    /// It was cancelled.
-    Cancelled,
-    /// The rows. Single columns may still have failed, or hold only the starts of large values;
-    /// [`Inspector::export`] gives those whole.
-    Ready(Arc<Preview>),
-    /// No column could be read.
-    Failed(InspectError),
 }
 
 /// The state of one inspected file. It is `Copy`, and several panels can share it.
@@ -83,7 +65,9 @@ pub struct Inspector {
     pub(crate) remote: Remote,
     source: RwSignal<Option<FileSource>>,
     opening: Job<Summary>,
-    pub(crate) previewing: Job<Preview>,
+    pub(crate) previews: PreviewJobs,
+    pub(crate) listing: ListingState,
+    pub(crate) profiles: ProfileState,
     pub(crate) finding: Job<Vec<Finding>>,
     summary: Memo<Option<Arc<Summary>>>,
     selection: RwSignal<Vec<FieldId>>,
@@ -111,7 +95,9 @@ impl Inspector {
             remote,
             source: RwSignal::default(),
             opening,
-            previewing: Job::new(remote),
+            previews: PreviewJobs::new(remote),
+            listing: ListingState::new(remote),
+            profiles: ProfileState::new(remote),
             finding: Job::new(remote),
             summary: Memo::new_with_compare(move |_| opening.answer(), differ),
             selection: RwSignal::default(),
@@ -148,20 +134,9 @@ impl Inspector {
         self.selection.into()
     }
 
-    /// The rows to preview. It survives another file and [`Self::clear`].
+    /// The rows to preview, counted among those of the [listing](Self::listing). It survives another file and [`Self::clear`].
     pub fn window(self) -> Signal<RowWindow> {
         self.window.into()
-    }
-
-    /// The preview.
-    pub fn preview_state(self) -> Signal<PreviewState> {
-        Signal::derive(move || match (self.previewing.answer(), self.previewing.phase()) {
-            (Some(preview), _) => PreviewState::Ready(preview),
-            (_, Phase::Running) => PreviewState::Decoding,
-            (_, Phase::Cancelled) => PreviewState::Cancelled,
-            (_, Phase::Failed(error)) => PreviewState::Failed(error),
-            (_, Phase::Idle | Phase::Done) => self.obstacle().map_or(PreviewState::Idle, PreviewState::Unavailable),
-        })
     }
 
     /// The findings, worst first. They follow the first preview.
@@ -176,7 +151,7 @@ impl Inspector {
 
     /// The bytes that have been read or fetched of this file.
     pub fn bytes_read(self) -> Signal<u64> {
-        self.remote.bytes_read.into()
+        Signal::derive(move || self.remote.bytes_read.get() + self.profiles.bytes_read())
     }
 
     /// Whether anything is running that [`Self::cancel`] would stop.
@@ -245,13 +220,16 @@ impl Inspector {
         self.preview();
     }
 
-    fn jobs(self) -> [Run; 3] {
-        [*self.opening, *self.previewing, *self.finding]
+    fn jobs(self) -> impl Iterator<Item = Run> {
+        let others = [*self.opening, *self.finding, *self.listing.counting, *self.listing.sorting, *self.profiles.job];
+        others.into_iter().chain(self.previews.all())
     }
 
     fn forget_file(self) {
         self.remote.forget();
-        self.jobs().into_iter().for_each(Run::reset);
+        self.jobs().for_each(Run::reset);
+        self.relist(|listing| listing.clear());
+        self.profiles.clear();
         self.source.set(None);
         self.selection.set(Vec::new());
         self.has_picked.set(false);
@@ -269,7 +247,7 @@ impl Inspector {
 
     /// Stops all running work. The metadata stays.
     pub fn cancel(self) {
-        self.jobs().into_iter().for_each(Run::cancel);
+        self.jobs().for_each(Run::cancel);
         self.remote.cancel_all();
     }
 
@@ -291,8 +269,8 @@ impl Inspector {
         fields.sort_unstable();
         fields.dedup();
         if self.selection.with_untracked(|selection| *selection != fields) {
-            self.selection.set(fields);
-            self.previewing.reset();
+            self.relist(|_| self.selection.set(fields));
+            self.previews.discard();
         }
     }
 
@@ -300,53 +278,11 @@ impl Inspector {
     pub fn set_window(self, window: RowWindow) {
         if self.window.get_untracked() != window {
             self.window.set(window);
-            self.previewing.reset();
+            self.previews.discard();
         }
     }
 
-    /// Why the present columns and window give no preview.
-    fn obstacle(self) -> Option<String> {
-        let rows = self.summary.get()?.rows;
-        let first = self.window.get().first();
-        match rows {
-            0 => Some("This file has zero rows, so there is nothing to preview.".to_owned()),
-            _ if first >= rows => Some(format!(
-                "Row {} is beyond the file, whose last row is {}. “First” goes back to row 0.",
-                units::count(first),
-                units::count(rows - 1)
-            )),
-            _ => self
-                .selection
-                .with(Vec::is_empty)
-                .then(|| "No column is selected. Pick some under “Preview columns”.".to_owned()),
-        }
-    }
-
-    pub(super) fn preview_request(self) -> PreviewRequest {
-        PreviewRequest::new(self.selection.get_untracked(), self.window.get_untracked())
-    }
-
-    /// Decodes the selected columns in the window.
-    pub fn preview(self) {
-        if self.summary.with_untracked(Option::is_none) {
-            return;
-        }
-        if untrack(|| self.obstacle()).is_some() {
-            return self.seek_findings();
-        }
-        self.previewing.start(async move {
-            let preview = self.previewing.ask(self.preview_request()).await?;
-            let is_damage = |failure: &InspectError| failure.kind() == ErrorKind::Damaged;
-            if preview.iter().flat_map(Preview::failures).any(is_damage) {
-                self.renew_findings()
-            } else {
-                self.seek_findings()
-            }
-            Some(preview)
-        });
-    }
-
-    fn seek_findings(self) {
+    pub(super) fn seek_findings(self) {
         if untrack(|| self.finding.phase()) == Phase::Idle {
             self.finding.start_repeatable(move || async move {
                 TimeoutFuture::new(PAINTING_MS).await;
@@ -372,12 +308,15 @@ impl Inspector {
     }
 
     /// Goes to a place: the panel that shows it follows, and [`Place::Rows`] is previewed.
+    /// Since that is a row of the file, it pauses the filter and drops the order.
     pub fn show(self, place: Place) {
         if let Place::RowsOf { leaf, first } = place {
             self.include(leaf);
             return self.show(Place::Rows(first));
         }
         if let Place::Rows(first) = place {
+            self.pause_filter(true);
+            self.set_order(None);
             self.preview_from(first);
         }
         self.place.set(Some(place));
@@ -394,6 +333,7 @@ impl Inspector {
         self.raise_budget(MAX_BUDGET);
         let was_stopped = match self.preview_state().get_untracked() {
             PreviewState::Ready(preview) => preview.failures().any(|failure| failure.needed_budget().is_some()),
+            PreviewState::Failed(error) => error.needed_budget().is_some(),
             _ => false,
         };
         if was_stopped {
@@ -404,6 +344,7 @@ impl Inspector {
     fn raise_budget(self, bytes: u64) {
         self.budget.update(|budget| *budget = bytes.min(MAX_BUDGET).max(*budget));
         self.remote.allow(self.budget.get_untracked());
+        self.retry_profiles_over_budget();
     }
 
     pub(super) fn first_budget(self) -> u64 {

@@ -92,7 +92,7 @@ impl<T: Send + Sync + 'static> Job<T> {
     where
         Steps: Future<Output = Ending<T>> + 'static,
     {
-        self.again.set_value(Some(Arc::new(move || self.start(steps()))));
+        self.repeat_by(move || self.start(steps()));
         self.repeat();
     }
 }
@@ -155,6 +155,11 @@ impl Run {
 
     pub fn error(self) -> Option<InspectError> {
         if let Phase::Failed(error) = self.phase() { Some(error) } else { None }
+    }
+
+    /// Sets what "Try again" and "Allow" do.
+    pub fn repeat_by(self, again: impl Fn() + Send + Sync + 'static) {
+        self.again.set_value(Some(Arc::new(again)));
     }
 
     pub fn can_repeat(self) -> bool {

@@ -28,6 +28,7 @@ pub struct Remote {
 enum WorkerKind {
     Reader,
     Dataset,
+    Profiler,
     Trial,
 }
 
@@ -37,6 +38,7 @@ impl WorkerKind {
         match self {
             Self::Reader => "reader",
             Self::Dataset => "dataset",
+            Self::Profiler => "profiler",
             Self::Trial => "trial",
         }
     }
@@ -58,6 +60,11 @@ impl Remote {
 
     pub fn for_datasets(options: Options) -> Self {
         Self::new(StoredValue::new(options), WorkerKind::Dataset)
+    }
+
+    /// A second worker, so that the first is free for the grid.
+    pub fn for_profiles(self) -> Self {
+        Self::new(self.options, WorkerKind::Profiler)
     }
 
     /// A second worker, with the encoders.

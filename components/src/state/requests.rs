@@ -1,11 +1,12 @@
 //! What a host can ask of an [`Inspector`]: typed answers, views, exports and the report.
 
-use parquet_inspector::model::{Ask, View};
 use std::ops::Range;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use parquet_inspector::model::{ExportFormat, ExportRequest, InspectError, Query, Question, ReportOptions, ask};
+use parquet_inspector::model::{
+    Ask, ExportFormat, ExportRequest, FieldId, InspectError, Query, Question, ReportOptions, View, ask,
+};
 use web_sys::Blob;
 
 use super::inspector::Inspector;
@@ -64,22 +65,38 @@ impl Inspector {
         Ok(Arc::new(view))
     }
 
-    /// Runs the size trial in the job's worker, which is ended afterwards.
-    pub(crate) async fn try_sizes(self, job: Run) -> Ending<View> {
+    /// Opens the file in the job's worker, does some work there, and ends that worker.
+    pub(super) async fn with_own_worker<T>(self, job: Run, work: impl Future<Output = Ending<T>>) -> Ending<T> {
         let _worker = Hired(job.remote);
         let (request, attached) = self.source().get_untracked()?.open_request(self.first_budget());
         let steps = async {
             if let Err(error) = job.ask_with(request, attached).await? {
                 return Some(Err(error));
             }
-            _ = job.ask(ask::Allow(self.budget().get_untracked())).await?;
-            job.ask(ask::TrySizes).await
+            work.await
         };
         self.remote.attend(steps).await
     }
 
+    pub(crate) async fn try_sizes(self, job: Run) -> Ending<View> {
+        let trial = async {
+            _ = job.ask(ask::Allow(self.budget().get_untracked())).await?;
+            job.ask(ask::TrySizes).await
+        };
+        self.with_own_worker(job, trial).await
+    }
+
+    /// The selected fields that can be read.
+    pub(super) fn supported_selection(self) -> Vec<FieldId> {
+        let mut fields = self.selection().get();
+        if let Some(summary) = self.summary().get() {
+            fields.retain(|field| summary.is_supported(*field));
+        }
+        fields
+    }
+
     pub(crate) fn report_request(self, omit_values: bool) -> ReportOptions {
-        ReportOptions { preview: untrack(|| self.previewing.is_done()).then(|| self.preview_request()), omit_values }
+        ReportOptions { preview: untrack(|| self.previews.main.is_done()).then(|| self.preview_request()), omit_values }
     }
 
     /// The JSON report, with the present preview if there is one. `omit_values` leaves out rows, bounds and
@@ -89,13 +106,12 @@ impl Inspector {
         Ok(file)
     }
 
-    /// Any rows of the selected columns, apart from unsupported ones. It gives the whole file or an error, never a part.
+    /// Any rows of the [listing](Self::listing), in the selected columns apart from unsupported ones.
+    /// It gives the whole file or an error, never a part.
     pub async fn export(self, rows: Range<u64>, format: ExportFormat) -> Result<Blob, InspectError> {
-        let mut fields = self.selection().get_untracked();
-        if let Some(summary) = self.summary().get_untracked() {
-            fields.retain(|field| summary.is_supported(*field));
-        }
-        let (_, file) = self.attend(self.remote.ask_for_file(ExportRequest { fields, rows, format }, None)).await?;
+        let fields = untrack(|| self.supported_selection());
+        let request = ExportRequest { fields, rows, listing: self.listing().get_untracked(), format };
+        let (_, file) = self.attend(self.remote.ask_for_file(request, None)).await?;
         Ok(file)
     }
 }

@@ -61,6 +61,7 @@ fn summary(rows: u64) -> Summary {
         name: format!("c{index}"),
         type_label: "INT32".into(),
         depth: 0,
+        leaves: index..index + 1,
         unsupported: (index == 1).then(|| "LZO".into()),
     };
     Summary {

@@ -24,7 +24,7 @@ pub fn blocks(scope: Scope, view: &View, job: Option<Run>) -> AnyView {
             let facts = facts.into_iter().map(|(label, value)| view! { <div><dt>{label}</dt><dd>{value}</dd></div> });
             view! { <dl class="pqi-facts">{facts.collect_view()}</dl> }.into_any()
         }
-        Block::Table(table) => data_table(scope, table, None),
+        Block::Table(table) => data_table(scope, table),
         Block::Strips(ranges) => strips(scope, ranges),
         Block::Curve(curve) => chart(scope, curve),
         Block::Code(title, text) => code(title, text),

@@ -15,10 +15,8 @@ impl CellValue {
     pub fn of(table: &Table, row: usize, column: usize) -> Self {
         let column = &table.columns[column];
         let cell = column.cells.get(row);
-        match column.origin.zip(table.first_row) {
-            Some((origin, first)) if cell.kind() == Kind::Start => {
-                Self::InFile(ask::WholeValue { origin, row: first + row as u64 })
-            }
+        match column.origin.zip(table.position(row)) {
+            Some((origin, row)) if cell.kind() == Kind::Start => Self::InFile(ask::WholeValue { origin, row }),
             _ => Self::Held(cell.into()),
         }
     }

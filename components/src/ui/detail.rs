@@ -28,12 +28,12 @@ fn whole_value(whole: Arc<OwnedCell>) -> AnyView {
     }
 }
 
-/// A dialog with the value, and below it what `stored` shows.
+/// A dialog with the value, and then what `below` shows.
 pub fn cell_dialog(
     scope: Scope,
     title: String,
     value: CellValue,
-    stored: Option<Callback<Scope, AnyView>>,
+    below: Option<Callback<Scope, AnyView>>,
     on_close: Callback<()>,
 ) -> AnyView {
     let dialog = NodeRef::<Dialog>::new();
@@ -55,11 +55,10 @@ pub fn cell_dialog(
     // The second question comes after the first, and so finds the page open at this value.
     let content = fresh(move || {
         let whole = job.answer()?;
-        let as_stored = |stored: Callback<_, _>| view! { <h3>"As stored"</h3> {stored.run(Scope { go, ..scope })} };
-        Some(untrack(|| (whole_value(whole), stored.map(as_stored)).into_any()))
+        Some(untrack(|| (whole_value(whole), below.map(|below| below.run(Scope { go, ..scope }))).into_any()))
     });
     view! {
-        <dialog class="pqi-dialog" aria-label="Cell detail" node_ref=dialog on:close=move |_| on_close.run(())>
+        <dialog class="pqi-dialog" aria-label="Cell detail" node_ref=dialog on:close=move |_| _ = on_close.try_run(())>
             <div class="pqi-stack">
                 <div class="pqi-row"><h2>{title}</h2> {button("Close", "pqi-button pqi-end", close)}</div>
                 {job_status(scope, *job, "Reading the whole value")}

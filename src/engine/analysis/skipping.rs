@@ -7,7 +7,7 @@ use crate::engine::io::{Task, length};
 use crate::engine::pages::PageStore;
 use crate::engine::scan::{PagePlan, Predicate, RowSet, SkipPlanner, usable};
 use crate::engine::value::{Trust, ValueRange};
-use crate::model::{Condition, Distrust, GroupSkipping, PageSkipping, SkipReason};
+use crate::model::{Condition, Distrust, GroupSkipping, InspectError, PageSkipping, SkipReason};
 
 /// In a smaller group, a page index would have little to skip.
 const ROWS_WORTH_AN_INDEX: u64 = 20_000;
@@ -27,6 +27,8 @@ pub enum Hindrance {
         groups: u64,
         why: Distrust,
     },
+    /// Statistics tell nothing about this kind of test.
+    NotTold,
     SameRanges,
     PossibleNan {
         groups: u64,
@@ -46,7 +48,7 @@ pub enum Hindrance {
 /// What some conditions let a reader skip of a whole file.
 pub struct SkipAnalysis<'a> {
     metadata: &'a Metadata,
-    predicates: Vec<Predicate<'a>>,
+    predicates: Vec<Predicate>,
     groups: Vec<GroupSkipping>,
     /// For each condition, the trusted bounds of its [pages](Self::pages).
     page_ranges: Vec<Vec<Option<ValueRange>>>,
@@ -55,6 +57,9 @@ pub struct SkipAnalysis<'a> {
 impl<'a> SkipAnalysis<'a> {
     pub async fn new(store: &'a PageStore, conditions: &[Condition], task: &dyn Task) -> Result<Self> {
         let metadata = store.metadata();
+        if conditions.is_empty() {
+            return Err(InspectError::Invalid("add a condition".to_owned()));
+        }
         let predicates = Predicate::all(metadata, conditions)?;
         let mut planner = SkipPlanner::new(store, &predicates);
         let mut groups = Vec::new();
@@ -84,7 +89,7 @@ impl<'a> SkipAnalysis<'a> {
         Ok(Self { metadata, predicates, groups, page_ranges })
     }
 
-    pub fn predicates(&self) -> &[Predicate<'a>] {
+    pub fn predicates(&self) -> &[Predicate] {
         &self.predicates
     }
 
@@ -110,8 +115,8 @@ impl<'a> SkipAnalysis<'a> {
         let predicate = &self.predicates[condition];
         let trust = Trust::new(metadata, predicate.leaf());
         let ranges: Vec<_> = (0..metadata.groups()).map(|group| trust.group_range(group)).collect();
-        let arrangement = Arrangement::of(predicate.kind(), &ranges)
-            .or_else(|| Arrangement::of(predicate.kind(), &self.page_ranges[condition]));
+        let arrangement = Arrangement::of(&metadata.leaf(predicate.leaf()).kind, &ranges)
+            .or_else(|| Arrangement::of(&metadata.leaf(predicate.leaf()).kind, &self.page_ranges[condition]));
 
         let kept: Vec<_> =
             (0..self.groups.len()).filter(|group| !self.groups[*group].rows_to_read.is_empty()).collect();
@@ -136,6 +141,7 @@ impl<'a> SkipAnalysis<'a> {
             because(BoundsTooLong).map(|groups| Hindrance::BoundsTooLong { groups }),
             distrusts.first().map(|why| Hindrance::Untrusted { groups: distrusts.len() as u64, why: *why }),
             (arrangement == Some(Arrangement::Same) && !kept.is_empty()).then_some(Hindrance::SameRanges),
+            because(SkipReason::NotTold).map(|_| Hindrance::NotTold),
             because(MayHoldNan).map(|groups| Hindrance::PossibleNan { groups }),
             because(HasNulls).map(|groups| Hindrance::SpreadNulls { groups }),
             is_scattered.then_some(Hindrance::Scattered),

@@ -1,5 +1,8 @@
 //! The levels and present values of some rows of one stored column.
 
+use std::ops::Range;
+use std::rc::Rc;
+
 use super::values::Values;
 use crate::engine::format::{Schema, ValueKind};
 use crate::engine::io::{Account, Charge};
@@ -9,9 +12,21 @@ pub struct Batch {
     pub repetitions: Vec<i16>,
     /// Empty if the column is required.
     pub definitions: Vec<i16>,
+    /// The first present values, if they were asked for in this form. Writers abandon a dictionary, but never
+    /// go back to one.
+    pub codes: Option<Codes>,
+    /// The other present values.
     pub values: Values,
     pub levels: usize,
     pub charge: Charge,
+}
+
+/// Values as places in one dictionary, so that a scan can look at each entry once.
+#[derive(Default)]
+pub struct Codes {
+    /// `None` until there is an index. It has an entry for each.
+    pub entries: Option<Rc<Values>>,
+    pub indices: Vec<u32>,
 }
 
 impl Batch {
@@ -19,19 +34,39 @@ impl Batch {
         Self {
             repetitions: Vec::new(),
             definitions: Vec::new(),
+            codes: None,
             values: Values::new(kind),
             levels: 0,
             charge: account.open(),
         }
     }
 
+    /// The dictionary and the indices of the values that come before [`Self::values`].
+    pub fn coded(&self) -> Option<(&Rc<Values>, &[u32])> {
+        let codes = self.codes.as_ref()?;
+        Some((codes.entries.as_ref()?, &codes.indices))
+    }
+
+    /// A present value, in either form.
+    #[inline]
+    pub fn value(&self, index: usize) -> Option<&[u8]> {
+        let Some((entries, indices)) = self.coded() else { return self.values.get(index) };
+        match indices.get(index) {
+            Some(entry) => entries.get(*entry as usize),
+            None => self.values.get(index - indices.len()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn definition(&self, level: usize) -> i16 {
+        self.definitions.get(level).copied().unwrap_or(0)
+    }
+
     /// Each definition level, with its value if it is `present`.
     pub fn entries(&self, present: i16) -> impl Iterator<Item = (i16, Option<&[u8]>)> {
-        let mut values = self.values.iter();
-        (0..self.levels).map(move |level| {
-            let definition = self.definitions.get(level).copied().unwrap_or(0);
-            (definition, if definition == present { values.next() } else { None })
-        })
+        let mut values = (0..).map_while(|index| self.value(index));
+        let definitions = (0..self.levels).map(|level| self.definition(level));
+        definitions.map(move |definition| (definition, if definition == present { values.next() } else { None }))
     }
 
     /// Keeps the first `levels`, and all values.
@@ -42,6 +77,61 @@ impl Batch {
         }
         self.levels = levels;
     }
+
+    /// Keeps these runs of its rows, which are in order.
+    pub fn keep_rows(&mut self, runs: impl Iterator<Item = Range<usize>>, present: i16) {
+        let mut place = RowStart::default();
+        let mut levels = Vec::new();
+        let mut values = Vec::new();
+        for run in runs {
+            let start = self.advance(place, run.start, present);
+            place = self.advance(start, run.end, present);
+            levels.push(start.level..place.level);
+            values.push(start.value..place.value);
+        }
+        self.levels = levels.iter().map(Range::len).sum();
+        keep_runs(&mut self.repetitions, &levels);
+        keep_runs(&mut self.definitions, &levels);
+        let coded = self.coded().map_or(0, |(_, indices)| indices.len());
+        if let Some(codes) = &mut self.codes {
+            keep_runs(&mut codes.indices, &values);
+        }
+        self.values
+            .keep_runs(values.into_iter().map(|run| run.start.saturating_sub(coded)..run.end.saturating_sub(coded)));
+    }
+
+    fn advance(&self, from: RowStart, row: usize, present: i16) -> RowStart {
+        let level = if self.repetitions.is_empty() {
+            row
+        } else {
+            let mut starts = (from.level..self.levels).filter(|level| self.repetitions[*level] == 0);
+            starts.nth(row - from.row).unwrap_or(self.levels)
+        };
+        let values = match self.definitions.get(from.level..level) {
+            Some(definitions) if present > 0 => definitions.iter().filter(|level| **level == present).count(),
+            _ => level - from.level,
+        };
+        RowStart { row, level, value: from.value + values }
+    }
+}
+
+/// The start of a row in a batch.
+#[derive(Clone, Copy, Default)]
+struct RowStart {
+    row: usize,
+    level: usize,
+    value: usize,
+}
+
+/// Runs may reach past the end.
+fn keep_runs<T: Copy>(items: &mut Vec<T>, runs: &[Range<usize>]) {
+    let len = items.len();
+    let mut kept = 0;
+    for run in runs.iter().map(|run| run.start.min(len)..run.end.min(len)) {
+        items.copy_within(run.clone(), kept);
+        kept += run.len();
+    }
+    items.truncate(kept);
 }
 
 /// The room that one level takes, apart from the bytes of a variable-length value.

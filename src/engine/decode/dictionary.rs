@@ -2,6 +2,7 @@
 //! Of a large one, only the entries that a batch uses are held.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use bytes::Bytes;
 use parquet::basic::{Encoding, Type as Physical};
@@ -22,7 +23,8 @@ pub struct Dictionary {
     header: Header,
     /// The page, until all its entries are held.
     page: Option<(Body, Plain)>,
-    entries: Values,
+    /// Shared only once all are held.
+    entries: Rc<Values>,
     /// Of a large dictionary: the index of each of `entries`, in order. A small one holds its first entries.
     picked: Option<Vec<u32>>,
     charge: Charge,
@@ -90,11 +92,17 @@ impl Dictionary {
             let (bits, count): (Bytes, _) = (body.take_rest(chunk).await?, header.values as usize);
             Library::new(kind, Encoding::PLAIN, bits, count)?
                 .read(count, &mut Sink::unlimited(&mut entries, &mut charge))?;
-            return Ok(Self { header, page: None, entries, picked: None, charge });
+            return Ok(Self { header, page: None, entries: entries.into(), picked: None, charge });
         }
         let is_small = body.len() <= chunk.budget().size() / SMALL_SHARE;
         let plain = Plain::new(&body, kind.width());
-        Ok(Self { header, page: Some((body, plain)), entries, picked: (!is_small).then(Vec::new), charge })
+        Ok(Self {
+            header,
+            page: Some((body, plain)),
+            entries: entries.into(),
+            picked: (!is_small).then(Vec::new),
+            charge,
+        })
     }
 
     pub fn no_entry(index: u32) -> InspectError {
@@ -128,6 +136,15 @@ impl Dictionary {
         body.check_rest(chunk).await
     }
 
+    /// All entries of a small dictionary. `None` for a large one.
+    pub async fn whole(&mut self, chunk: &Chunk<'_>) -> Result<Option<Rc<Values>>> {
+        if self.picked.is_some() {
+            return Ok(None);
+        }
+        self.grow_to(chunk, self.len()).await.map_err(|error| Self::locate(chunk, error))?;
+        Ok(Some(self.entries.clone()))
+    }
+
     /// Adds the entries at `indices`, and gives how many the sink had room for.
     pub async fn expand(&mut self, chunk: &Chunk<'_>, indices: &[u32], sink: &mut Sink<'_>) -> Result<usize> {
         let Some(highest) = indices.iter().copied().max() else { return Ok(0) };
@@ -146,7 +163,8 @@ impl Dictionary {
         let len = self.len();
         let Some((body, plain)) = &mut self.page else { return Ok(()) };
         let count = needed.saturating_sub(self.entries.len());
-        plain.read(body, chunk, count, &mut Sink::unlimited(&mut self.entries, &mut self.charge)).await?;
+        let entries = Rc::get_mut(&mut self.entries).expect("the page is closed before its entries are shared");
+        plain.read(body, chunk, count, &mut Sink::unlimited(entries, &mut self.charge)).await?;
         if self.entries.len() == len {
             body.check_rest(chunk).await?;
             self.page = None;
@@ -212,7 +230,7 @@ impl Dictionary {
         wanted.truncate(entries.len());
         charge.add(size_of_val(&wanted[..]) as u64)?;
         let has_first = wanted.binary_search(&indices[0]).is_ok();
-        (*picked, self.entries, self.charge) = (wanted, entries, charge);
+        (*picked, self.entries, self.charge) = (wanted, entries.into(), charge);
         Ok(has_first)
     }
 }

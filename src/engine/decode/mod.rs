@@ -19,7 +19,7 @@ mod slice;
 mod values;
 
 pub use assemble::{Assembler, Unread};
-pub use batch::{Batch, level_cost};
+pub use batch::{Batch, Codes, level_cost};
 pub use delta::{first_minimum_delta, measure_deltas};
 pub use dictionary::Dictionary;
 pub use locate::{locate, pages_of};

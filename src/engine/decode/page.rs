@@ -151,8 +151,12 @@ impl DataPage {
         let free = room.saturating_sub((levels_before as u64 * cost).max(batch.charge.bytes()));
         self.next_level.read(whole_rows((free / cost) as usize)?, batch)?;
         let present = self.next_level.values() - start.values();
-        let mut sink = Sink { values: &mut batch.values, charge: &mut batch.charge, limit: room };
-        let read = self.read_values(chunk, start.values(), present, &mut sink).await?;
+        let read = if self.read_codes(chunk, start.values(), present, batch).await? {
+            present
+        } else {
+            let mut sink = Sink { values: &mut batch.values, charge: &mut batch.charge, limit: room };
+            self.read_values(chunk, start.values(), present, &mut sink).await?
+        };
 
         if read < present {
             // The values filled the room first. The levels are cut to match, and the row in hand is finished.
@@ -169,6 +173,28 @@ impl DataPage {
             0 => Ok(rows.end),
             _ => Ok(entry.rows.start + self.next_level.rows()),
         }
+    }
+
+    /// Appends the indices of `count` present values from `first` on, if the batch can take them. Gives whether it can.
+    async fn read_codes(&mut self, chunk: &Chunk<'_>, first: usize, count: usize, batch: &mut Batch) -> Result<bool> {
+        let has_codes =
+            is_dictionary(self.header.encoding) && count > 0 && chunk.leaf().kind.annotation != Annotation::Null;
+        let Some(codes) = batch.codes.as_mut().filter(|_| has_codes && batch.values.len() == 0) else {
+            return Ok(false);
+        };
+        if codes.entries.is_none() {
+            let mut dictionary = Dictionary::open(chunk, usize::MAX).await?;
+            codes.entries = dictionary.whole(chunk).await?;
+            dictionary.keep(chunk);
+        }
+        let Some(entries) = &codes.entries else { return Ok(false) };
+        let indices = self.indices(chunk, first, count).await?;
+        if let Some(highest) = indices.iter().copied().max().filter(|highest| *highest as usize >= entries.len()) {
+            return Err(Dictionary::no_entry(highest));
+        }
+        batch.charge.add(size_of_val(indices) as u64)?;
+        codes.indices.extend_from_slice(indices);
+        Ok(true)
     }
 
     /// Moves to the start of one of the page's rows, or with `None` to its very first level.

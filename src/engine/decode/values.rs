@@ -1,6 +1,7 @@
 //! Decoded values as their plain bytes, the form that statistics and bloom filters use too.
 
 use std::io::Write;
+use std::ops::Range;
 
 use arrow_array::builder::{ArrayBuilder, BinaryBuilder};
 
@@ -71,6 +72,42 @@ impl Values {
 
     pub fn iter(&self) -> impl Iterator<Item = &[u8]> + Clone {
         (0..self.len()).filter_map(|index| self.get(index))
+    }
+
+    /// As a loop over [`Self::iter`], with no checks between one value and the next.
+    #[inline(always)]
+    pub fn for_each(&self, mut visit: impl FnMut(&[u8])) {
+        match self {
+            Self::Fixed { width: 0, len, .. } => (0..*len).for_each(|_| visit(&[])),
+            Self::Fixed { width, data, .. } => {
+                for value in data.chunks_exact(*width) {
+                    visit(value);
+                }
+            }
+            Self::Variable(values) => {
+                let bytes = values.values_slice();
+                for ends in values.offsets_slice().windows(2) {
+                    visit(&bytes[ends[0] as usize..ends[1] as usize]);
+                }
+            }
+        }
+    }
+
+    /// Appends what `function` gives for each value.
+    #[inline(always)]
+    pub fn map_into<T>(&self, results: &mut Vec<T>, function: &impl Fn(&[u8]) -> T) {
+        results.reserve(self.len());
+        self.for_each(|value| results.push(function(value)));
+    }
+
+    /// Keeps these runs of values, which are in order and may reach past the end.
+    pub fn keep_runs(&mut self, runs: impl Iterator<Item = Range<usize>>) {
+        let mut kept = match self {
+            Self::Fixed { width, .. } => Self::Fixed { width: *width, len: 0, data: Vec::new() },
+            Self::Variable(_) => Self::Variable(BinaryBuilder::with_capacity(0, 0)),
+        };
+        runs.flatten().map_while(|index| self.get(index)).for_each(|value| kept.push(value));
+        *self = kept;
     }
 
     /// The values as INT32s.

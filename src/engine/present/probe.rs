@@ -35,7 +35,10 @@ impl Answer {
 pub async fn probe_view(store: &PageStore, leaf: usize, typed: &str, task: &dyn Task) -> Result<View> {
     let metadata = store.metadata();
     let kind = &metadata.leaf(leaf).kind;
-    let understood = literal::parse(kind, typed).map(|literal| literal.value);
+    let understood = literal::parse(kind, typed).and_then(|literal| match literal.is_exact() {
+        true => Ok(literal.value),
+        false => Err(format!("“{}” is not a value that the column's type can hold", literal.typed)),
+    });
     let readings: Vec<_> = match (understood, literal::verbatim(kind, typed)) {
         (Err(why), None) => return Err(InspectError::Invalid(why)),
         (understood, verbatim) => verbatim.into_iter().chain(understood).collect(),

@@ -6,11 +6,11 @@ use super::words::{REWRITE_BOUNDS, SHORTEN_BOUNDS, distrust_words, quoted};
 use crate::engine::analysis::{Hindrance, SkipAnalysis};
 use crate::engine::format::Metadata;
 use crate::engine::io::length;
-use crate::engine::scan::Predicate;
-use crate::engine::value::Spelled;
+use crate::engine::scan::{Predicate, Subject};
+use crate::engine::value::{Literal, Spelled};
 use crate::model::Format::{Count, Plain, Size};
 use crate::model::units::{bytes, count, counted, percent};
-use crate::model::{Block, GroupSkipping, Operator, Place, SkipReason, Table, View};
+use crate::model::{Block, GroupSkipping, Place, SkipReason, Table, View};
 
 pub fn skipping_view(metadata: &Metadata, analysis: &SkipAnalysis) -> View {
     let mut view = statistics_view(metadata);
@@ -52,8 +52,12 @@ fn headline(metadata: &Metadata, groups: &[GroupSkipping]) -> String {
 
 fn predicate_words(metadata: &Metadata, predicate: &Predicate) -> String {
     let kind = predicate.kind();
-    let values: Vec<_> = predicate.values().iter().map(|value| quoted(kind, &Spelled(kind, value).owned())).collect();
-    let values = values.join(if predicate.operator() == Operator::Between { " and " } else { ", " });
+    let words = |literal: &Literal| match literal.is_exact() {
+        true => quoted(kind, &Spelled(kind, &literal.value).owned()),
+        false => literal.typed.clone(),
+    };
+    let values: Vec<_> = predicate.literals().iter().map(words).collect();
+    let values = values.join(if predicate.operator().arity() == Some(2) { " and " } else { ", " });
     format!("{} {} {values}", metadata.leaf(predicate.leaf()).path, predicate.operator().label()).trim_end().to_owned()
 }
 
@@ -69,6 +73,7 @@ fn reason_words(reason: SkipReason) -> String {
         SkipReason::HasNulls => "null count shows nulls",
         SkipReason::HasValues => "null count shows values",
         SkipReason::MayHoldNan => "bounds exclude it, but a NaN would match and no NaN count rules one out",
+        SkipReason::NotTold => "statistics tell nothing about this test",
         SkipReason::NoStatistics => "no statistics",
         SkipReason::BoundsTooLong => "no bounds, since the values are too long for this writer to keep",
         SkipReason::Untrusted(why) => return format!("untrusted statistics ({})", distrust_words(why)),
@@ -160,8 +165,10 @@ fn explain(metadata: &Metadata, analysis: &SkipAnalysis, condition: usize, view:
         place: Place::RowsOf { leaf, first: page.rows.start },
     });
     let pages: Vec<_> = pages.collect();
+    let marks = predicate.literals().iter().filter(|_| predicate.subject() == Subject::Value);
+    let marks: Vec<_> = marks.map(|literal| literal.value.clone()).collect();
     let draw = |title, items| {
-        strips(format!("{title} of {path}"), predicate.kind(), items, predicate.values()).map(Block::Strips)
+        strips(format!("{title} of {path}"), &metadata.leaf(leaf).kind, items, &marks).map(Block::Strips)
     };
     view.blocks.extend(draw("Row group ranges", &groups));
     view.blocks.extend(draw("Page ranges", &pages).filter(|_| pages.len() > 1));
@@ -184,6 +191,9 @@ fn advice(hindrance: Hindrance, path: &str) -> String {
         }
         Hindrance::Untrusted { groups, why } => {
             format!("The statistics of {} cannot be trusted: {}. {REWRITE_BOUNDS}", some(groups), distrust_words(why))
+        }
+        Hindrance::NotTold => {
+            "Bounds and counts tell nothing about this kind of test, so the values must be read.".to_owned()
         }
         Hindrance::SameRanges => "All groups have the same range, so a filter skips all of them or none.".to_owned(),
         Hindrance::PossibleNan { groups } => format!(

@@ -1,6 +1,7 @@
 //! What the first screen needs.
 
 use crate::engine::format::Metadata;
+use crate::engine::value::Ordered;
 use crate::model::{Field, FieldId, Leaf, Summary};
 
 pub fn summary(metadata: &Metadata) -> Summary {
@@ -10,15 +11,21 @@ pub fn summary(metadata: &Metadata) -> Summary {
         name: field.name.clone(),
         type_label: field.type_label.clone(),
         depth: field.route.len() as u8,
+        leaves: field.leaves.clone(),
         unsupported: obstacles[field.leaves.clone()].iter().flatten().next().cloned(),
     });
     let columns = schema.fields.iter().enumerate().filter(|(_, field)| field.route.is_empty());
     let columns = columns.flat_map(|(id, field)| field.leaves.clone().map(move |_| FieldId(id)));
-    let leaves = schema.leaves.iter().zip(columns).map(|(leaf, column)| Leaf {
+    // A field comes after those around it.
+    let mut innermost = vec![FieldId(0); schema.leaves.len()];
+    schema.fields.iter().enumerate().for_each(|(id, field)| innermost[field.leaves.clone()].fill(FieldId(id)));
+    let leaves = schema.leaves.iter().zip(columns).zip(innermost).map(|((leaf, column), field)| Leaf {
         path: leaf.path.clone(),
         type_label: leaf.kind.label(),
         is_repeated: leaf.max_repetition > 0,
         is_numeric: leaf.kind.is_numeric(),
+        is_ordered: leaf.kind.order().is_some(),
+        field,
         column,
     });
     Summary {

@@ -6,16 +6,22 @@ use std::collections::VecDeque;
 
 use super::row_set::RowSet;
 use crate::engine::Result;
-use crate::engine::decode::{Batch, Slice, level_cost, locate};
+use crate::engine::decode::{Batch, Codes, Slice, level_cost, locate};
 use crate::engine::format::unsigned;
 use crate::engine::pages::PageStore;
 use crate::model::{ChunkId, InspectError};
+
+/// Rows that take less than this are decoded and dropped, which is quicker than starting anew after them.
+const BRIDGED_BYTES: u64 = 2 << 10;
 
 pub struct ColumnReader<'a> {
     store: &'a PageStore,
     leaf: usize,
     /// The rows that are left.
     rows: RowSet,
+    /// The same, with the short gaps between them.
+    decoded_rows: RowSet,
+    keeps_codes: bool,
     /// Their pages, or why those cannot be found.
     slices: Result<VecDeque<Slice>>,
     /// What a row of the last batch took.
@@ -25,7 +31,20 @@ pub struct ColumnReader<'a> {
 impl<'a> ColumnReader<'a> {
     /// With no rows to read, until [`Self::plan`] or [`Self::prepare`] gives it some.
     pub fn new(store: &'a PageStore, leaf: usize) -> Self {
-        Self { store, leaf, rows: RowSet::default(), slices: Ok(VecDeque::new()), measured_row_bytes: 0 }
+        Self {
+            store,
+            leaf,
+            rows: RowSet::default(),
+            decoded_rows: RowSet::default(),
+            keeps_codes: false,
+            slices: Ok(VecDeque::new()),
+            measured_row_bytes: 0,
+        }
+    }
+
+    /// Its batches will have [`Batch::codes`].
+    pub fn keeping_codes(self) -> Self {
+        Self { keeps_codes: true, ..self }
     }
 
     /// Sets the rows of this reader alone, and reads ahead for them.
@@ -36,15 +55,24 @@ impl<'a> ColumnReader<'a> {
 
     /// Sets the rows of several readers of one file, and finds their pages together.
     pub async fn plan(store: &PageStore, readers: &mut [&mut Self], rows: &RowSet) -> Result<()> {
-        let pieces: Vec<_> = rows.runs().flat_map(|run| store.metadata().groups_of(run)).collect();
-        let chunks = |leaf| pieces.iter().map(move |(group, rows)| (ChunkId { group: *group, leaf }, rows.clone()));
-        let wanted: Vec<_> = readers.iter().flat_map(|reader| chunks(reader.leaf)).collect();
+        let metadata = store.metadata();
+        let first_group = rows.runs().flat_map(|run| metadata.groups_of(run)).next().map(|(group, _)| group);
+        let mut wanted = Vec::new();
+        let mut ends = Vec::new();
+        for reader in &mut *readers {
+            reader.rows = rows.clone();
+            reader.decoded_rows = rows.bridging(first_group.map_or(0, |group| BRIDGED_BYTES / reader.row_bytes(group)));
+            let pieces = reader.decoded_rows.runs().flat_map(|run| metadata.groups_of(run));
+            wanted.extend(pieces.map(|(group, rows)| (ChunkId { group, leaf: reader.leaf }, rows)));
+            ends.push(wanted.len());
+        }
         let located = locate(store, &wanted).await?;
         let mut slices = wanted.into_iter().zip(located).map(|((id, rows), pages)| Ok(Slice::new(id, rows, pages?)));
-        for reader in readers {
-            let own: Vec<_> = slices.by_ref().take(pieces.len()).collect();
+        let mut start = 0;
+        for (reader, end) in readers.iter_mut().zip(ends) {
+            let own: Vec<_> = slices.by_ref().take(end - start).collect();
             reader.slices = own.into_iter().collect();
-            reader.rows = rows.clone();
+            start = end;
         }
         Ok(())
     }
@@ -82,6 +110,8 @@ impl<'a> ColumnReader<'a> {
                     let rows = self.rows.clone();
                     Self::plan(self.store, &mut [self], &rows).await?;
                 }
+                // All its rows lay in a gap.
+                Ok(Some((_, 0))) => {}
                 outcome => return outcome,
             }
         }
@@ -96,17 +126,27 @@ impl<'a> ColumnReader<'a> {
     async fn decode(&mut self, most_rows: u64, room: u64) -> Result<Option<(Batch, u64)>> {
         let slices = self.slices.as_mut().map_err(|error| error.clone())?;
         let account = self.store.budget().account();
-        let mut batch = Batch::new(&self.store.metadata().leaf(self.leaf).kind, &account);
+        let leaf = self.store.metadata().leaf(self.leaf);
+        let mut batch = Batch::new(&leaf.kind, &account);
+        batch.codes = self.keeps_codes.then(Codes::default);
+        let first_chunk = slices.front().map(Slice::id);
+        // Each chunk has a dictionary of its own.
+        let fits = |slice: &Slice| !self.keeps_codes || Some(slice.id()) == first_chunk;
         let mut rows = 0;
-        while let Some(slice) = slices.front_mut().filter(|_| rows < most_rows) {
+        while let Some(slice) = slices.front_mut().filter(|slice| rows < most_rows && fits(slice)) {
+            self.store.input().pulse().await;
             rows += slice.decode(self.store, &account, most_rows - rows, room, &mut batch).await?;
             if !slice.is_done() {
                 break;
             }
             slices.pop_front();
         }
-        self.rows.take(rows);
         self.measured_row_bytes = batch.charge.bytes() / rows.max(1);
-        Ok((rows > 0).then_some((batch, rows)))
+        let wanted = self.rows.take_within(&self.decoded_rows.take(rows));
+        let kept = wanted.iter().map(|run| run.len() as u64).sum();
+        if kept < rows {
+            batch.keep_rows(wanted.into_iter(), leaf.max_definition);
+        }
+        Ok((rows > 0).then_some((batch, kept)))
     }
 }

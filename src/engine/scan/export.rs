@@ -3,35 +3,63 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use futures::future::LocalBoxFuture;
+
+use super::gather::Gatherer;
+use super::lister::{Lister, Patience};
+use super::row_set::RowSet;
 use super::rows::RowReader;
 use crate::engine::Result;
-use crate::engine::io::Task;
+use crate::engine::io::{Task, length};
 use crate::engine::pages::PageStore;
 use crate::model::{
-    ColumnsExport, ExportFormat, ExportRequest, FieldId, InspectError, OwnedCell, TableWriter, Written, units,
+    ColumnsExport, ExportFormat, ExportRequest, FieldId, InspectError, OwnedCell, Table, TableWriter, Written, units,
 };
+
+/// The positions of this many listed rows are held at a time.
+const LISTED_AT_ONCE: u64 = 200_000;
 
 /// Writes the rows to `task`.
 ///
 /// Fails if any column does. What was written by then must be thrown away.
-pub async fn export(store: &PageStore, request: &ExportRequest, task: &dyn Task) -> Result<Written> {
+pub async fn export(store: &PageStore, lister: &Lister, request: &ExportRequest, task: &dyn Task) -> Result<Written> {
     if request.fields.is_empty() {
         return Err(InspectError::Invalid("select at least one column to export".to_owned()));
     }
-    let rows = existing_rows(store, request.rows.clone())?;
-    let reader = RowReader::new(request.fields.iter().map(|field| (store, *field)), rows.into())?;
-    write_all(reader, request.format, task).await
+    let reader = RowReader::new(request.fields.iter().map(|field| (store, *field)), RowSet::default())?;
+    let mut gatherer = Gatherer::new(reader, store.budget());
+    let mut output = Output::begin(gatherer.reader().table(), request.format, task);
+    if request.listing.is_whole_file() {
+        let rows = existing_rows(store, request.rows.clone())?;
+        output.progress.total = length(&rows);
+        gatherer.stream(rows.into(), &mut async |table| output.write(table).await).await?;
+    } else {
+        let listed = lister.list(store, &request.listing)?;
+        let ranks = request.rows.start..listed.count_up_to(request.rows.end, task).await?;
+        output.progress.total = length(&ranks);
+        for start in ranks.clone().step_by(LISTED_AT_ONCE as usize) {
+            let step = start..ranks.end.min(start + LISTED_AT_ONCE);
+            let positions = listed.positions(step, Patience::AllRows, &output.progress).await?;
+            gatherer.read(&positions, &mut async |table| output.write(table).await).await?;
+        }
+    }
+    output.end(gatherer.reader())
 }
 
 /// As [`export`], for the columns of a table that was made of `stores`.
 pub async fn export_columns(stores: &[Rc<PageStore>], request: &ColumnsExport, task: &dyn Task) -> Result<Written> {
-    let rows = stores.iter().try_fold(request.rows.clone(), |rows, store| existing_rows(store, rows))?;
+    let last = request.rows.iter().copied().max().unwrap_or(0);
+    stores.iter().try_for_each(|store| existing_rows(store, last..last.saturating_add(1)).map(drop))?;
     let fields = request.columns.iter().map(|(_, origin)| (&*stores[origin.side.min(stores.len() - 1)], origin.field));
-    let mut reader = RowReader::new(fields, rows.into())?;
+    let mut reader = RowReader::new(fields, RowSet::default())?;
     for (column, (name, _)) in reader.table().columns.iter_mut().zip(&request.columns) {
         column.name.clone_from(name);
     }
-    write_all(reader, request.format, task).await
+    let mut output = Output::begin(reader.table(), request.format, task);
+    output.progress.total = request.rows.len() as u64;
+    let mut gatherer = Gatherer::new(reader, stores[0].budget());
+    gatherer.read(&request.rows, &mut async |table| output.write(table).await).await?;
+    output.end(gatherer.reader())
 }
 
 pub async fn whole_value(store: &PageStore, field: FieldId, row: u64) -> Result<OwnedCell> {
@@ -49,18 +77,49 @@ fn existing_rows(store: &PageStore, rows: Range<u64>) -> Result<Range<u64>> {
     Ok(rows.start..end)
 }
 
-async fn write_all(mut reader: RowReader<'_>, format: ExportFormat, task: &dyn Task) -> Result<Written> {
-    let mut text = Vec::new();
-    let mut writer = TableWriter::begin(reader.table(), format, &mut text);
-    let total = reader.rows_left();
-    task.progress(0, total).await;
-    while let Some(table) = reader.next().await? {
-        writer.write_rows(table, 0..table.rows, &mut text);
-        task.write(&text)?;
-        text.clear();
-        task.progress(total - reader.rows_left(), total).await;
+/// Tells the rows written so far, also in place of the progress of the passes that sort the next ones.
+struct RowProgress<'a> {
+    task: &'a dyn Task,
+    done: u64,
+    total: u64,
+}
+
+impl Task for RowProgress<'_> {
+    fn progress(&self, _: u64, _: u64) -> LocalBoxFuture<'_, ()> {
+        self.task.progress(self.done, self.total)
     }
-    let guarded = writer.end(&mut text);
-    task.write(&text)?;
-    Ok(Written { guarded, as_bytes: reader.demoted_fields() })
+
+    fn write(&self, bytes: &[u8]) -> Result<()> {
+        self.task.write(bytes)
+    }
+}
+
+struct Output<'a> {
+    writer: TableWriter,
+    text: Vec<u8>,
+    progress: RowProgress<'a>,
+}
+
+impl<'a> Output<'a> {
+    fn begin(columns: &Table, format: ExportFormat, task: &'a dyn Task) -> Self {
+        let mut text = Vec::new();
+        let writer = TableWriter::begin(columns, format, &mut text);
+        Self { writer, text, progress: RowProgress { task, done: 0, total: 0 } }
+    }
+
+    async fn write(&mut self, table: &Table) -> Result<()> {
+        let RowProgress { task, done, total } = &mut self.progress;
+        self.writer.write_rows(table, 0..table.rows, &mut self.text);
+        task.write(&self.text)?;
+        self.text.clear();
+        *done += table.rows as u64;
+        task.progress(*done, *total).await;
+        Ok(())
+    }
+
+    fn end(mut self, reader: &RowReader) -> Result<Written> {
+        let guarded = self.writer.end(&mut self.text);
+        self.progress.write(&self.text)?;
+        Ok(Written { guarded, as_bytes: reader.demoted_fields() })
+    }
 }

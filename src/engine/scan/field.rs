@@ -53,7 +53,10 @@ impl<'a> FieldReader<'a> {
     /// Sets the rows of several readers of one file, and finds their pages together.
     pub async fn plan(readers: &mut [Self], rows: &RowSet) -> Result<()> {
         let Some(store) = readers.first().map(|reader| reader.store) else { return Ok(()) };
-        readers.iter_mut().for_each(|reader| reader.rows_left = rows.len());
+        for reader in &mut *readers {
+            reader.rows_left = rows.len();
+            reader.unread.clear();
+        }
         let mut columns: Vec<_> = readers.iter_mut().flat_map(|reader| &mut reader.columns).collect();
         ColumnReader::plan(store, &mut columns, rows).await
     }
@@ -97,7 +100,6 @@ impl<'a> FieldReader<'a> {
                 } else {
                     self.unread.push(nothing)
                 }
-                self.store.input().pulse().await;
                 if let Some((batch, rows)) = column.next(room(column)).await? {
                     self.unread[index] = Unread::new(batch, rows);
                 }

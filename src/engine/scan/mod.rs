@@ -1,26 +1,42 @@
-//! Streams of typed batches over a set of rows, and what consumes them: windows, exports, searches and tallies.
+//! Streams of typed batches over a set of rows, and what consumes them: windows, filters, sorts, exports and tallies.
 
 mod column;
+mod condition_test;
+mod duplicates;
 mod export;
 mod field;
+mod gather;
+mod key_table;
+mod levels;
+mod lister;
+mod matches;
+mod pass;
+mod per_entry;
 mod plan;
 mod predicate;
 mod row_set;
 mod rows;
 mod scanner;
 mod search;
+mod shortlist;
+mod sort;
 mod stream;
 mod tally;
 mod window;
 
 pub use column::ColumnReader;
 pub use export::{export, export_columns, whole_value};
+pub use gather::Gatherer;
+pub use key_table::{Identity, KeyTable};
+pub use levels::Slots;
+pub use lister::{Lister, Patience};
+pub use pass::Pass;
+pub use per_entry::each_value;
 pub use plan::{PagePlan, SkipPlanner, usable};
-pub use predicate::Predicate;
+pub use predicate::{Predicate, Subject};
 pub use row_set::RowSet;
 pub use rows::RowReader;
 pub use scanner::Scanner;
-pub use search::find_row;
 pub use stream::BatchStream;
 pub use tally::Tally;
-pub use window::{Window, read_window, window_rows};
+pub use window::{Window, read_positions, read_window, window_rows};

@@ -40,14 +40,14 @@ pub fn usable<T>(result: Result<Option<T>>) -> Result<Option<T>> {
 /// Plans row groups in file order.
 pub struct SkipPlanner<'a> {
     store: &'a PageStore,
-    predicates: &'a [Predicate<'a>],
+    predicates: &'a [Predicate],
     planned_groups: usize,
     /// The first group whose filters and indexes have not been read ahead.
     read_ahead_to: usize,
 }
 
 impl<'a> SkipPlanner<'a> {
-    pub fn new(store: &'a PageStore, predicates: &'a [Predicate<'a>]) -> Self {
+    pub fn new(store: &'a PageStore, predicates: &'a [Predicate]) -> Self {
         Self { store, predicates, planned_groups: 0, read_ahead_to: 0 }
     }
 
@@ -69,12 +69,13 @@ impl<'a> SkipPlanner<'a> {
     }
 
     async fn judge_group(&self, group: usize) -> Result<Vec<SkipReason>> {
-        let mut reasons: Vec<_> = self.predicates.iter().map(|predicate| predicate.judge_group(group)).collect();
+        let mut reasons: Vec<_> =
+            self.predicates.iter().map(|predicate| predicate.judge_group(self.store.metadata(), group)).collect();
         for (index, predicate) in self.predicates.iter().enumerate().filter(|(_, predicate)| predicate.can_use_bloom())
         {
             if !reasons.iter().any(|reason| reason.skips())
                 && let Some(bloom) = usable(self.store.bloom(predicate.chunk(group)).await)?
-                && !predicate.values().iter().any(|value| may_hold(&bloom, predicate.kind(), value))
+                && !predicate.literals().iter().any(|literal| may_hold(&bloom, predicate.kind(), &literal.value))
             {
                 reasons[index] = SkipReason::NotInBloom;
             }
@@ -86,6 +87,10 @@ impl<'a> SkipPlanner<'a> {
     async fn judge_pages(&self, index: usize, group: usize) -> Result<Option<Vec<PagePlan>>> {
         let predicate = &self.predicates[index];
         let id = predicate.chunk(group);
+        // Some writers let a row run on into the next page, whose bounds then have some of its values.
+        if self.store.metadata().leaf(id.leaf).max_repetition > 0 {
+            return Ok(None);
+        }
         let Some(bounds) = usable(self.store.column_index(id).await)? else { return Ok(None) };
         let entries = usable(self.store.offset_index(id).await)?;
         let Some(entries) = entries.filter(|entries| entries.len() == bounds.pages.len()) else { return Ok(None) };
@@ -94,7 +99,7 @@ impl<'a> SkipPlanner<'a> {
         let judge = |(entry, mut bounds): (PageEntry, Bounds)| {
             // Some writers mark a page as all null when they kept no statistics for it.
             bounds.is_all_null &= nulls >= length(&entry.rows);
-            let reason = predicate.judge(&bounds, length(&entry.rows));
+            let reason = predicate.judge(self.store.metadata(), &bounds, length(&entry.rows));
             let rows = first + entry.rows.start..first + entry.rows.end;
             PagePlan { predicate: index, page: entry.index, rows, bounds, reason }
         };
@@ -109,8 +114,9 @@ impl<'a> SkipPlanner<'a> {
         }
         let store = self.store;
         self.read_ahead_to = store.metadata().groups().min(group + self.planned_groups.min(GROUPS_AT_ONCE));
-        let is_in_question =
-            |group: &usize| !self.predicates.iter().any(|predicate| predicate.judge_group(*group).skips());
+        let is_in_question = |group: &usize| {
+            !self.predicates.iter().any(|predicate| predicate.judge_group(store.metadata(), *group).skips())
+        };
         let mut ranges = Vec::new();
         for group in (group..self.read_ahead_to).filter(is_in_question) {
             for predicate in self.predicates {

@@ -3,35 +3,78 @@
 //! NaN equals itself and sorts above every number, as in Spark, DuckDB and polars. Engines that follow
 //! IEEE 754 match fewer rows, so whatever is skippable here is skippable for them too.
 
-use std::cmp::Ordering;
+use memchr::memmem::Finder;
+use parquet::basic::Type as Physical;
 
 use crate::engine::Result;
-use crate::engine::format::{Bounds, Metadata, ValueKind};
-use crate::engine::value::{Literal, Ordered, Trust, literal};
+use crate::engine::format::{Annotation, Bounds, Metadata, ValueKind};
+use crate::engine::value::{Literal, Order, Ordered, Trust, literal, value_length, with_spelling};
 use crate::model::units::counted;
 use crate::model::{ChunkId, Condition, InspectError, Operator, SkipReason};
 
-pub struct Predicate<'a> {
-    metadata: &'a Metadata,
+/// What of a value is compared.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Subject {
+    Value,
+    /// Its text, for a type that has no bytes to look into or no order.
+    Spelling,
+    Length,
+}
+
+pub struct Predicate {
     leaf: usize,
-    kind: &'a ValueKind,
+    column_kind: ValueKind,
+    subject: Subject,
+    /// The type of the subject, and so of the literals.
+    kind: ValueKind,
     operator: Operator,
-    values: Vec<Vec<u8>>,
-    /// The values as some engines would read them. What is skipped must be skippable for those too.
-    rivals: Vec<Vec<u8>>,
+    /// In the order in which they were typed.
+    literals: Vec<Literal>,
+    /// The same in their own order, and as some engines would read them. What is skipped must be skippable for
+    /// those engines too.
+    sorted: Vec<Literal>,
+    rivals: Vec<Literal>,
+    finder: Option<Finder<'static>>,
     /// Whether a NaN would meet all conditions on this column.
     nan_would_match: bool,
 }
 
-impl<'a> Predicate<'a> {
-    /// For conditions that are joined by AND.
-    pub fn all(metadata: &'a Metadata, conditions: &[Condition]) -> Result<Vec<Self>> {
-        if conditions.is_empty() {
-            return Err(InspectError::Invalid("add a condition".to_owned()));
+fn subject_of(kind: &ValueKind, operator: Operator) -> Result<Subject, String> {
+    use Operator::*;
+    let has_strings = kind.order() == Some(Order::Bytes) && kind.annotation != Annotation::Uuid;
+    Ok(match operator {
+        IsNull | IsNotNull => Subject::Value,
+        LengthBetween if kind.is_bytes() && !kind.is_numeric() => Subject::Length,
+        LengthBetween => return Err("only text and bytes have a length".to_owned()),
+        Contains | StartsWith if !has_strings => Subject::Spelling,
+        _ if kind.order().is_some() => Subject::Value,
+        Equal | NotEqual | In | NotIn => Subject::Spelling,
+        _ => return Err(format!("the type has no order, so “{}” cannot be tested", operator.label())),
+    })
+}
+
+fn check_arity(operator: Operator, values: usize) -> Result<(), String> {
+    match operator.arity() {
+        Some(arity) if arity != values => {
+            Err(format!("“{}” takes {}", operator.label(), counted(arity as u64, "value")))
         }
-        let mut predicates: Vec<_> =
-            conditions.iter().map(|condition| Self::new(metadata, condition)).collect::<Result<_>>()?;
-        let excludes_nan = |predicate: &&Predicate| !predicate.nan_would_match;
+        None if values == 0 => Err(format!("“{}” takes at least one value", operator.label())),
+        _ => Ok(()),
+    }
+}
+
+impl Predicate {
+    /// For conditions that are joined by AND.
+    pub fn all(metadata: &Metadata, conditions: &[Condition]) -> Result<Vec<Self>> {
+        let new = |condition: &Condition| {
+            let column = metadata.leaf(metadata.checked_leaf(condition.leaf)?);
+            Self::new(&column.kind, condition)
+                .map_err(|why| InspectError::Invalid(format!("for “{}”, {why}", column.path)))
+        };
+        let mut predicates: Vec<_> = conditions.iter().map(new).collect::<Result<_>>()?;
+        // In a list, each condition may be met by another element.
+        let excludes_nan =
+            |predicate: &&Self| !predicate.nan_would_match && metadata.leaf(predicate.leaf).max_repetition == 0;
         let without_nan: Vec<_> = predicates.iter().filter(excludes_nan).map(|predicate| predicate.leaf).collect();
         for predicate in &mut predicates {
             predicate.nan_would_match &= !without_nan.contains(&predicate.leaf);
@@ -39,43 +82,38 @@ impl<'a> Predicate<'a> {
         Ok(predicates)
     }
 
-    fn new(metadata: &'a Metadata, &Condition { leaf, operator, ref values }: &Condition) -> Result<Self> {
-        let column = metadata.leaf(metadata.checked_leaf(leaf)?);
-        let refuse = |why: &str| InspectError::Invalid(format!("for “{}”, {why}", column.path));
-        if column.max_repetition > 0 {
-            return Err(refuse("a row holds many values, so a condition does not select rows"));
-        }
-        if operator.arity().map_or(values.is_empty(), |arity| arity != values.len()) {
-            return Err(refuse(&format!(
-                "“{}” takes {}",
-                operator.label(),
-                operator.arity().map_or("at least one value".to_owned(), |arity| counted(arity as u64, "value"))
-            )));
-        }
-        if column.kind.order().is_none() && !values.is_empty() {
-            return Err(refuse("the type has no order, so only its nulls can be tested"));
-        }
-        let mut predicate = Self {
-            metadata,
-            leaf,
-            kind: &column.kind,
-            operator,
-            values: Vec::new(),
-            rivals: Vec::new(),
-            nan_would_match: false,
+    fn new(column_kind: &ValueKind, &Condition { leaf, operator, ref values }: &Condition) -> Result<Self, String> {
+        check_arity(operator, values.len())?;
+        let subject = subject_of(column_kind, operator)?;
+        let kind = match subject {
+            Subject::Value => column_kind.clone(),
+            Subject::Spelling => ValueKind { annotation: Annotation::String, ..ValueKind::plain(Physical::BYTE_ARRAY) },
+            Subject::Length => ValueKind::plain(Physical::INT64),
         };
-        for typed in values {
-            let Literal { value, rival } = literal::parse(&column.kind, typed).map_err(|why| refuse(&why))?;
-            predicate.rivals.push(rival.unwrap_or_else(|| value.clone()));
-            predicate.values.push(value);
+        let literals: Vec<_> = values.iter().map(|typed| literal::parse(&kind, typed)).collect::<Result<_, _>>()?;
+        if let (Some(2), [low, high]) = (operator.arity(), &literals[..])
+            && low.order(&kind, high).is_gt()
+        {
+            return Err("the first value is above the second".to_owned());
         }
-        predicate.nan_would_match = column.kind.is_float() && predicate.matches(Some(&f64::NAN.to_le_bytes()));
-        match &predicate.values[..] {
-            [low, high] if operator == Operator::Between && predicate.compare(low, high).is_gt() => {
-                Err(refuse("the first value is above the second"))
-            }
-            _ => Ok(predicate),
-        }
+        let in_order = |mut literals: Vec<Literal>| {
+            literals.sort_by(|a, b| a.order(&kind, b));
+            literals
+        };
+        let mut predicate = Self {
+            leaf,
+            column_kind: column_kind.clone(),
+            subject,
+            operator,
+            sorted: in_order(literals.clone()),
+            rivals: in_order(literals.iter().map(Literal::rival).collect()),
+            finder: (operator == Operator::Contains).then(|| Finder::new(&literals[0].value).into_owned()),
+            nan_would_match: false,
+            kind,
+            literals,
+        };
+        predicate.nan_would_match = column_kind.is_float() && predicate.matches(&f64::NAN.to_le_bytes());
+        Ok(predicate)
     }
 
     pub fn leaf(&self) -> usize {
@@ -86,69 +124,97 @@ impl<'a> Predicate<'a> {
         ChunkId { group, leaf: self.leaf }
     }
 
-    pub fn kind(&self) -> &'a ValueKind {
-        self.kind
+    pub fn subject(&self) -> Subject {
+        self.subject
+    }
+
+    /// The type of the literals.
+    pub fn kind(&self) -> &ValueKind {
+        &self.kind
     }
 
     pub fn operator(&self) -> Operator {
         self.operator
     }
 
-    /// The typed values, as plain bytes.
-    pub fn values(&self) -> &[Vec<u8>] {
-        &self.values
+    pub fn literals(&self) -> &[Literal] {
+        &self.literals
     }
 
     pub fn can_use_bloom(&self) -> bool {
-        matches!(self.operator, Operator::Equal | Operator::In)
+        matches!(self.operator, Operator::Equal | Operator::In) && self.subject == Subject::Value
     }
 
-    fn compare(&self, a: &[u8], b: &[u8]) -> Ordering {
-        self.kind.compare(a, b).unwrap_or_else(|| self.kind.is_nan(a).cmp(&self.kind.is_nan(b)))
+    /// Whether a value that is not null meets the condition.
+    pub fn matches(&self, value: &[u8]) -> bool {
+        let test = |subject: &[u8]| match &self.finder {
+            Some(finder) => finder.find(subject).is_some(),
+            None => self.overlaps(&self.sorted, subject, subject),
+        };
+        match self.subject {
+            Subject::Value => test(value),
+            Subject::Spelling => with_spelling(&self.column_kind, value, test),
+            Subject::Length => test(&value_length(&self.column_kind, value).to_le_bytes()),
+        }
     }
 
-    /// Whether some value from `min` to `max` would match.
-    fn overlaps(&self, values: &[Vec<u8>], min: &[u8], max: &[u8]) -> bool {
-        let value = |index: usize| &values[index][..];
+    /// Whether some subject from `min` to `max` would match.
+    fn overlaps(&self, literals: &[Literal], min: &[u8], max: &[u8]) -> bool {
+        let to = |subject, index: usize| literals[index].place_of(&self.kind, subject);
+        let holds_literal = || {
+            let next = literals.partition_point(|literal| literal.place_of(&self.kind, min).is_gt());
+            next < literals.len() && to(max, next).is_ge()
+        };
         match self.operator {
             Operator::IsNull => false,
-            Operator::IsNotNull => true,
-            Operator::Less => self.compare(min, value(0)).is_lt(),
-            Operator::AtMost => self.compare(min, value(0)).is_le(),
-            Operator::Greater => self.compare(max, value(0)).is_gt(),
-            Operator::AtLeast => self.compare(max, value(0)).is_ge(),
-            Operator::Between => self.compare(max, value(0)).is_ge() && self.compare(min, value(1)).is_le(),
-            Operator::Equal | Operator::In => {
-                values.iter().any(|value| self.compare(min, value).is_le() && self.compare(max, value).is_ge())
+            Operator::IsNotNull | Operator::Contains => true,
+            Operator::Less => to(min, 0).is_lt(),
+            Operator::AtMost => to(min, 0).is_le(),
+            Operator::Greater => to(max, 0).is_gt(),
+            Operator::AtLeast => to(max, 0).is_ge(),
+            Operator::Between | Operator::LengthBetween => to(max, 0).is_ge() && to(min, 1).is_le(),
+            Operator::Equal | Operator::In => holds_literal(),
+            Operator::NotEqual | Operator::NotIn => !(holds_literal() && self.kind.total_order(min, max).is_eq()),
+            Operator::StartsWith => {
+                let start = &literals[0].value[..];
+                max >= start && (min <= start || min.starts_with(start))
             }
         }
     }
 
-    /// Whether every value from `min` to `max` would match.
+    /// Whether every value from `min` to `max` is sure to match.
     pub fn covers(&self, min: &[u8], max: &[u8]) -> bool {
-        self.matches(Some(min)) && self.matches(Some(max)) && (self.operator != Operator::In || min == max)
-    }
-
-    pub fn matches(&self, value: Option<&[u8]>) -> bool {
-        value.map_or(self.operator == Operator::IsNull, |value| self.overlaps(&self.values, value, value))
+        use Operator::{Contains, In, NotEqual, NotIn};
+        let is_a_range = self.subject == Subject::Value && !matches!(self.operator, In | NotEqual | NotIn | Contains);
+        self.matches(min) && self.matches(max) && (is_a_range || min == max)
     }
 
     /// What the footer's statistics permit in a row group.
-    pub fn judge_group(&self, group: usize) -> SkipReason {
-        self.judge(&self.metadata.bounds(self.chunk(group)).unwrap_or_default(), self.metadata.rows_in(group))
+    pub fn judge_group(&self, metadata: &Metadata, group: usize) -> SkipReason {
+        self.judge(metadata, &metadata.bounds(self.chunk(group)).unwrap_or_default(), metadata.rows_in(group))
     }
 
     /// What the statistics of `rows` rows permit.
-    pub fn judge(&self, bounds: &Bounds, rows: u64) -> SkipReason {
-        let is_required = self.metadata.leaf(self.leaf).max_definition == 0;
-        let nulls = if is_required { Some(0) } else { bounds.nulls.or(bounds.is_all_null.then_some(rows)) };
+    pub fn judge(&self, metadata: &Metadata, bounds: &Bounds, rows: u64) -> SkipReason {
+        let column = metadata.leaf(self.leaf);
+        let nulls = match column.max_definition {
+            _ if column.max_repetition > 0 => None,
+            // Writers count the values of this type in either way.
+            _ if column.kind.annotation == Annotation::Null => Some(rows),
+            0 => Some(0),
+            _ => bounds.nulls.or(bounds.is_all_null.then_some(rows)),
+        };
         match (self.operator, nulls) {
             _ if rows == 0 => return SkipReason::Empty,
             (Operator::IsNull, Some(0)) => return SkipReason::NoNulls,
             (Operator::IsNull, Some(_)) => return SkipReason::HasNulls,
             (_, Some(nulls)) if nulls == rows => return SkipReason::OnlyNulls,
             (Operator::IsNotNull, Some(_)) => return SkipReason::HasValues,
+            (Operator::IsNull | Operator::IsNotNull, None) if column.max_repetition > 0 => return SkipReason::NotTold,
             (Operator::IsNull | Operator::IsNotNull, None) => return SkipReason::NoStatistics,
+            (operator, _) if operator == Operator::Contains || self.subject != Subject::Value => {
+                return SkipReason::NotTold;
+            }
             _ => {}
         }
         if self.kind.is_float()
@@ -156,14 +222,14 @@ impl<'a> Predicate<'a> {
         {
             return if self.nan_would_match { SkipReason::WithinBounds } else { SkipReason::OnlyNan };
         }
-        let trust = Trust::new(self.metadata, self.leaf);
+        let trust = Trust::new(metadata, self.leaf);
         if let Some(why) = trust.distrust(bounds) {
             return SkipReason::Untrusted(why);
         }
         match trust.declared_range(bounds) {
             None if trust.drops_long_bounds(bounds) => SkipReason::BoundsTooLong,
             None => SkipReason::NoStatistics,
-            Some([min, max]) if self.overlaps(&self.values, min, max) || self.overlaps(&self.rivals, min, max) => {
+            Some([min, max]) if self.overlaps(&self.sorted, min, max) || self.overlaps(&self.rivals, min, max) => {
                 SkipReason::WithinBounds
             }
             Some(_) if self.nan_would_match && bounds.nans != Some(0) => SkipReason::MayHoldNan,

@@ -67,6 +67,49 @@ impl RowSet {
         taken
     }
 
+    /// Its first `count` runs, or all.
+    pub fn first_runs(&self, count: usize) -> Self {
+        self.runs().take(count).collect()
+    }
+
+    /// The rows whose verdict, in their order, is yes.
+    pub fn keeping(&self, mut verdicts: &[bool]) -> Self {
+        let mut kept = Self::default();
+        for run in self.runs() {
+            let own = verdicts.split_off(..length(&run) as usize).unwrap_or_default();
+            let mut row = run.start;
+            for alike in own.chunk_by(|a, b| a == b) {
+                kept.push(row..row + if alike[0] { alike.len() as u64 } else { 0 });
+                row += alike.len() as u64;
+            }
+        }
+        kept
+    }
+
+    /// With the gaps of up to this many rows filled.
+    pub fn bridging(&self, gap: u64) -> Self {
+        let mut bridged = Self::default();
+        for run in self.runs() {
+            let near_end = bridged.runs.back().map(|last| last.end).filter(|end| run.start - end <= gap);
+            bridged.push(near_end.unwrap_or(run.start)..run.end);
+        }
+        bridged
+    }
+
+    /// Removes those of its first rows that are in `start`, which must not lack any of them.
+    /// Gives their runs as places among the rows of `start`.
+    pub fn take_within(&mut self, start: &Self) -> Vec<Range<usize>> {
+        let mut places = Vec::new();
+        let mut passed = 0;
+        for outer in start.runs() {
+            let place = |row: u64| (passed + row - outer.start) as usize;
+            places.extend(self.within(outer.clone()).map(|run| place(run.start)..place(run.end)));
+            passed += length(&outer);
+        }
+        self.take(places.iter().map(|run| run.len() as u64).sum());
+        places
+    }
+
     /// Its runs as far as they lie within `rows`.
     pub fn within(&self, rows: Range<u64>) -> impl Iterator<Item = Range<u64>> {
         let first = self.runs.partition_point(|run| run.end <= rows.start);

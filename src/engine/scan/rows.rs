@@ -13,6 +13,8 @@ use crate::model::{FieldId, InspectError, Table};
 /// Each stored column may decode this much at a time, however many there are. With less, the time to read
 /// a very wide file would grow with the square of its width.
 const LEAST_COLUMN_BATCH: u64 = 4 << 10;
+/// Each run of rows in each column has its pages listed, and no more lists than this are held.
+const MOST_PLANNED_RUNS: u64 = 32 << 10;
 /// A batch is spelled in about this many steps, so that its text is never all there at once.
 const STEPS_IN_BATCH: u64 = 16;
 
@@ -39,8 +41,10 @@ impl<'a> RowReader<'a> {
         &mut self.table
     }
 
-    pub fn rows_left(&self) -> u64 {
-        self.rows.len()
+    /// Has it read these rows, in place of any that are left.
+    pub fn set_rows(&mut self, rows: RowSet) {
+        self.rows = rows;
+        self.planned = 0;
     }
 
     /// The names of the fields that had values spelled as bytes against their type.
@@ -61,7 +65,9 @@ impl<'a> RowReader<'a> {
             column.cells.clear();
             field.spell(rows, &mut column.cells).map_err(|error| blame(field.id(), error))?;
         }
-        self.table.first_row = self.rows.take(rows).first();
+        let taken = self.rows.take(rows);
+        self.table.first_row = taken.first();
+        self.table.positions = if taken.runs().count() > 1 { taken.iter().collect() } else { Vec::new() };
         self.table.rows = rows as usize;
         self.planned -= rows;
         Ok(Some(&self.table))
@@ -83,9 +89,9 @@ impl<'a> RowReader<'a> {
         }
         let batch = self.fields[0].store().budget().batch().max(columns * LEAST_COLUMN_BATCH);
         self.batch_rows = (batch / row_bytes.max(1)).max(1);
-        self.planned = self.batch_rows.min(self.rows.len());
+        let rows = self.rows.first_runs((MOST_PLANNED_RUNS / columns.max(1)).max(1) as usize).start_of(self.batch_rows);
+        self.planned = rows.len();
 
-        let rows = self.rows.start_of(self.planned);
         let mut runs = Vec::new();
         for fields in self.fields.chunk_by_mut(|a, b| std::ptr::eq(a.store(), b.store())) {
             FieldReader::plan(fields, &rows).await?;

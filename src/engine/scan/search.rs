@@ -1,51 +1,89 @@
-//! Finds the next matching row, reading only the pages that statistics cannot rule out.
+//! Tests rows for text in any of some fields, as those are shown.
 
-use super::plan::SkipPlanner;
-use super::predicate::Predicate;
+use parquet::basic::Type as Physical;
+
+use super::levels::Slots;
+use super::per_entry::PerEntry;
 use super::row_set::RowSet;
+use super::rows::RowReader;
 use super::stream::BatchStream;
 use crate::engine::Result;
-use crate::engine::io::{Task, length};
+use crate::engine::format::{Form, Metadata, ValueKind};
 use crate::engine::pages::PageStore;
-use crate::model::Condition;
+use crate::engine::value::with_spelling;
+use crate::model::{FieldId, Needle, Search};
 
-/// The match is often near, so the steps start small and double.
-const FIRST_STEP: u64 = 4 << 10;
-const LONGEST_STEP: u64 = 256 << 10;
-
-/// The first row from `from` on that meets all conditions.
-pub async fn find_row(store: &PageStore, conditions: &[Condition], from: u64, task: &dyn Task) -> Result<Option<u64>> {
-    let predicates = Predicate::all(store.metadata(), conditions)?;
-    let mut planner = SkipPlanner::new(store, &predicates);
-    let wanted = from.min(store.metadata().rows())..store.metadata().rows();
-    let mut step = FIRST_STEP;
-    for (group, _) in store.metadata().groups_of(wanted.clone()) {
-        let mut rows: RowSet = planner.plan(group).await?.rows.within(wanted.clone()).collect();
-        while let Some(next) = rows.first() {
-            task.progress(next - from, length(&wanted)).await;
-            if let Some(row) = first_match(store, &predicates, rows.take(step)).await? {
-                return Ok(Some(row));
-            }
-            step = LONGEST_STEP.min(step * 2);
-        }
-    }
-    Ok(None)
+pub struct SearchTest {
+    needle: Needle,
+    /// The stored columns that are shown as they are, each with its verdicts on a dictionary.
+    scalars: Vec<(usize, PerEntry<bool>)>,
+    /// The fields that are shown as JSON.
+    nested: Vec<FieldId>,
 }
 
-async fn first_match(store: &PageStore, predicates: &[Predicate<'_>], rows: RowSet) -> Result<Option<u64>> {
-    let mut matching = vec![true; rows.len() as usize];
-    for predicate in predicates {
-        if !matching.contains(&true) {
-            break;
-        }
-        let present = store.metadata().leaf(predicate.leaf()).max_definition;
-        let mut stream = BatchStream::new(store, predicate.leaf(), rows.clone());
-        let mut verdicts = matching.iter_mut();
-        while let Some((batch, _)) = stream.next().await? {
-            for ((_, value), is_match) in batch.entries(present).zip(&mut verdicts) {
-                *is_match = *is_match && predicate.matches(value);
+/// Whether a value of this type could be spelled with all the needle's characters.
+fn could_hold(kind: &ValueKind, needle: &Needle) -> bool {
+    let alphabet = match kind.physical {
+        _ if kind.is_float() => "0123456789.+-e[]nafity",
+        _ if kind.is_temporal() => "0123456789.+-:tz",
+        Physical::BOOLEAN => "truefals",
+        Physical::INT32 | Physical::INT64 | Physical::FIXED_LEN_BYTE_ARRAY if kind.is_numeric() => "0123456789.-",
+        _ => return true,
+    };
+    needle.text().chars().all(|letter| alphabet.contains(letter))
+}
+
+impl SearchTest {
+    /// `None` for empty text.
+    pub fn new(metadata: &Metadata, search: &Search) -> Result<Option<Self>> {
+        let Some(needle) = Needle::new(&search.text) else { return Ok(None) };
+        let mut test = Self { needle, scalars: Vec::new(), nested: Vec::new() };
+        for &id in &search.fields {
+            let field = metadata.field(id)?;
+            let leaf = field.leaves.start;
+            match metadata.schema().columns[field.column].project(&field.route).form {
+                Form::Leaf if could_hold(&metadata.leaf(leaf).kind, &test.needle) => {
+                    test.scalars.push((leaf, PerEntry::default()))
+                }
+                Form::Leaf => {}
+                _ => test.nested.push(id),
             }
         }
+        Ok(Some(test))
     }
-    Ok(rows.iter().zip(matching).find(|(_, is_match)| *is_match).map(|(row, _)| row))
+
+    /// The stored columns that it reads.
+    pub fn leaves(&self, metadata: &Metadata) -> Vec<usize> {
+        let nested = self.nested.iter().flat_map(|id| metadata.schema().fields[id.0].leaves.clone());
+        self.scalars.iter().map(|(leaf, _)| *leaf).chain(nested).collect()
+    }
+
+    /// Whether each row holds the text.
+    pub async fn verdicts(&mut self, store: &PageStore, rows: &RowSet) -> Result<Vec<bool>> {
+        let holds = |text: &[u8]| self.needle.find(text).is_some();
+        let mut found = vec![false; rows.len() as usize];
+        let mut add =
+            |verdicts: Vec<bool>| found.iter_mut().zip(verdicts).for_each(|(found, verdict)| *found |= verdict);
+        let metadata = store.metadata();
+        for (leaf, per_entry) in &mut self.scalars {
+            let kind = &metadata.leaf(*leaf).kind;
+            let slots = Slots::of(metadata.schema(), *leaf);
+            let mut stream = BatchStream::coded(store, *leaf, rows.clone());
+            let mut verdicts = Vec::new();
+            while let Some((batch, _)) = stream.next().await? {
+                let hits = per_entry.map(&batch, |value| with_spelling(kind, value, holds));
+                slots.any_in_row(&batch, &hits, false, &mut verdicts);
+            }
+            add(verdicts);
+        }
+        for &field in &self.nested {
+            let mut reader = RowReader::new([(store, field)], rows.clone())?;
+            let mut verdicts = Vec::new();
+            while let Some(table) = reader.next().await? {
+                verdicts.extend(table.columns[0].cells.iter().map(|cell| holds(cell.text().as_bytes())));
+            }
+            add(verdicts);
+        }
+        Ok(found)
+    }
 }

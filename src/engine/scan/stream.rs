@@ -20,6 +20,16 @@ impl<'a> BatchStream<'a> {
         Self { store, reader: ColumnReader::new(store, leaf), unplanned: rows }
     }
 
+    /// As [`Self::new`], with dictionaries left unexpanded.
+    pub fn coded(store: &'a PageStore, leaf: usize, rows: RowSet) -> Self {
+        Self { store, reader: ColumnReader::new(store, leaf).keeping_codes(), unplanned: rows }
+    }
+
+    /// Gives it more to read, once it has read all.
+    pub fn set_rows(&mut self, rows: RowSet) {
+        self.unplanned = rows;
+    }
+
     /// About how much room a row of this group takes in a batch.
     pub fn row_bytes(&self, group: usize) -> u64 {
         self.reader.row_bytes(group)
@@ -32,7 +42,6 @@ impl<'a> BatchStream<'a> {
 
     /// As [`Self::next`], with at most `most_rows`.
     pub async fn next_of(&mut self, most_rows: u64) -> Result<Option<(Batch, u64)>> {
-        self.store.input().pulse().await;
         if self.reader.is_done() {
             self.reader.prepare(self.unplanned.take(PLANNED_ROWS)).await?;
         }

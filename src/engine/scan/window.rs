@@ -5,6 +5,7 @@
 use std::ops::Range;
 
 use super::field::FieldReader;
+use super::gather::in_file_order;
 use super::row_set::RowSet;
 use crate::engine::Result;
 use crate::engine::pages::PageStore;
@@ -39,6 +40,19 @@ pub fn window_rows(window: RowWindow, total: u64) -> Result<Range<u64>> {
         return Err(InspectError::Invalid(format!("row {} is beyond the file, which has {rows}", units::count(first))));
     }
     Ok(first..total.min(first + window.rows()))
+}
+
+/// As [`read_window`], for rows in any order.
+pub async fn read_positions(
+    store: &PageStore,
+    fields: &[FieldId],
+    positions: &[u64],
+    crashed: &[(FieldId, InspectError)],
+) -> Result<Window> {
+    let (rows, places) = in_file_order(positions);
+    let window = read_window(store, fields, &rows, crashed).await?;
+    let table = Table { positions: rows.iter().collect(), ..window.table };
+    Ok(Window { table: table.pick(&places), ..window })
 }
 
 /// The fields in `crashed` fail with that error, and are not read.

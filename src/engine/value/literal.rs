@@ -1,5 +1,7 @@
 //! Reads a typed value by a column's type, into the plain bytes that would be stored.
 
+use std::cmp::Ordering;
+
 use num_bigint::BigInt;
 use parquet::basic::Type as Physical;
 
@@ -18,11 +20,42 @@ const NOT_A_DATE: &str = "is not a date with the year first, such as 2027-01-31"
 const NOT_A_TIME: &str = "has no valid time of day, such as 23:59:59.5";
 
 /// A typed value.
+#[derive(Clone)]
 pub struct Literal {
-    /// As plain bytes. A number that the column's type cannot hold is wider than the column's values.
+    /// As plain bytes: the value itself, or the nearest that the column's type can hold.
     pub value: Vec<u8>,
+    /// How what was typed stands to `value`. No value of the type lies between the two.
+    excess: Ordering,
     /// What some engines would compare with instead: they round it to a FLOAT, or widen the column to a DOUBLE.
-    pub rival: Option<Vec<u8>>,
+    rival: Option<Vec<u8>>,
+    pub typed: String,
+}
+
+impl Literal {
+    fn near(value: Vec<u8>, excess: Ordering) -> Self {
+        Self { value, excess, rival: None, typed: String::new() }
+    }
+
+    fn exactly(value: Vec<u8>) -> Self {
+        Self::near(value, Ordering::Equal)
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.excess.is_eq()
+    }
+
+    pub fn rival(&self) -> Self {
+        self.rival.clone().map_or_else(|| self.clone(), Self::exactly)
+    }
+
+    /// How a stored value stands to it.
+    pub fn place_of(&self, kind: &ValueKind, stored: &[u8]) -> Ordering {
+        kind.total_order(stored, &self.value).then(self.excess.reverse())
+    }
+
+    pub fn order(&self, kind: &ValueKind, other: &Self) -> Ordering {
+        kind.total_order(&self.value, &other.value).then(self.excess.cmp(&other.excess))
+    }
 }
 
 /// The error is a clause that names the text and the fix.
@@ -31,46 +64,70 @@ pub fn parse(kind: &ValueKind, typed: &str) -> Result<Literal, String> {
     if text.is_empty() {
         return Err(if kind.is_text() { "enter a value (\"\" is empty text)" } else { "enter a value" }.to_owned());
     }
-    let literal = match kind.is_float() {
-        true => float(kind, &unquote(text)),
-        false => value(kind, &unquote(text)).map(|value| Literal { value, rival: None }),
+    let literal = match from_hex(text).filter(|_| kind.order() == Some(Order::Bytes)) {
+        Some(bytes) => Ok(Literal::exactly(bytes)),
+        None => value(kind, &unquote(text)),
     };
-    literal.map_err(|why| format!("“{text}” {why}"))
+    Ok(Literal { typed: text.to_owned(), ..literal.map_err(|why| format!("“{text}” {why}"))? })
 }
 
 /// Text with its spaces and quotes, where those could be part of the value.
 pub fn verbatim(kind: &ValueKind, typed: &str) -> Option<Vec<u8>> {
     let is_other = kind.order() == Some(Order::Bytes) && unquote(typed) != typed;
-    value(kind, typed).ok().filter(|_| is_other && kind.annotation != Annotation::Uuid)
+    Some(value(kind, typed).ok()?.value).filter(|_| is_other && kind.annotation != Annotation::Uuid)
 }
 
-fn value(kind: &ValueKind, text: &str) -> Parsed<Vec<u8>> {
-    let bytes = match (&kind.annotation, kind.physical) {
-        _ if kind.is_text() => text.into(),
-        (Annotation::Decimal { scale, .. }, _) => stored(kind, scaled(text, *scale)?)?,
-        (Annotation::Date, _) => stored(kind, ticks(instant(text, false)?, NANOS_PER_DAY)?)?,
-        (Annotation::Time { unit, .. }, _) => {
-            stored(kind, ticks(clock(text.trim_end_matches(['Z', 'z']))?, nanos_in(*unit))?)?
+/// SQL's `x'00FF'`, which is the only way to type text that is not UTF-8.
+fn from_hex(text: &str) -> Option<Vec<u8>> {
+    let digits = text.strip_prefix(['x', 'X'])?.strip_prefix('\'')?.strip_suffix('\'')?;
+    let (pairs, []) = digits.as_bytes().as_chunks::<2>() else { return None };
+    let digit = |letter: u8| char::from(letter).to_digit(16).map(|digit| digit as u8);
+    pairs.iter().map(|[high, low]| Some(digit(*high)? << 4 | digit(*low)?)).collect()
+}
+
+fn value(kind: &ValueKind, text: &str) -> Parsed<Literal> {
+    let number = match (&kind.annotation, kind.physical) {
+        _ if kind.is_text() => return Ok(Literal::exactly(text.into())),
+        _ if kind.is_float() => return float(kind, text),
+        (Annotation::Uuid, _) => {
+            return Ok(Literal::exactly(uuid::Uuid::try_parse(text).map_err(|_| "is not a UUID")?.as_bytes().into()));
         }
-        (Annotation::Timestamp { unit, utc }, _) => stored(kind, ticks(instant(text, *utc)?, nanos_in(*unit))?)?,
-        (Annotation::Uuid, _) => uuid::Uuid::try_parse(text).map_err(|_| "is not a UUID")?.as_bytes().into(),
-        (_, Physical::INT96) => {
-            let nanos = instant(text, false)?;
-            let day = i32::try_from(nanos.div_euclid(NANOS_PER_DAY) + JULIAN_EPOCH).map_err(|_| OUT_OF_RANGE)?;
-            [&(nanos.rem_euclid(NANOS_PER_DAY) as i64).to_le_bytes()[..], &day.to_le_bytes()].concat()
-        }
-        (_, Physical::BOOLEAN) => match text.to_lowercase().as_str() {
-            "true" | "t" | "yes" | "y" | "1" => vec![1],
-            "false" | "f" | "no" | "n" | "0" => vec![0],
-            _ => return Err("is not true or false"),
-        },
-        (_, Physical::INT32 | Physical::INT64) => stored(kind, scaled(text, 0)?)?,
-        _ => unescape(text)?,
+        (Annotation::Decimal { scale, .. }, _) => scaled(text, *scale)?,
+        (Annotation::Date, _) => ticks(instant(text, false)?, NANOS_PER_DAY),
+        (Annotation::Time { unit, .. }, _) => ticks(clock(text.trim_end_matches(['Z', 'z']))?, nanos_in(*unit)),
+        (Annotation::Timestamp { unit, utc }, _) => ticks(instant(text, *utc)?, nanos_in(*unit)),
+        (_, Physical::INT32 | Physical::INT64) => scaled(text, 0)?,
+        (_, Physical::INT96) => return int96(instant(text, false)?).map(Literal::exactly),
+        (_, Physical::BOOLEAN) => return boolean(text).map(|flag| Literal::exactly(vec![flag.into()])),
+        _ => return unescape(text).map(Literal::exactly),
     };
-    if kind.is_bytes() && kind.width().is_some_and(|width| width != bytes.len()) {
-        Err("does not have the column's fixed length")
-    } else {
-        Ok(bytes)
+    Ok(stored(kind, number))
+}
+
+fn int96(nanos: i128) -> Parsed<Vec<u8>> {
+    let day = i32::try_from(nanos.div_euclid(NANOS_PER_DAY) + JULIAN_EPOCH).map_err(|_| OUT_OF_RANGE)?;
+    Ok([&(nanos.rem_euclid(NANOS_PER_DAY) as i64).to_le_bytes()[..], &day.to_le_bytes()].concat())
+}
+
+fn boolean(text: &str) -> Parsed<bool> {
+    match text.to_lowercase().as_str() {
+        "true" | "t" | "yes" | "y" | "1" => Ok(true),
+        "false" | "f" | "no" | "n" | "0" => Ok(false),
+        _ => Err("is not true or false"),
+    }
+}
+
+/// A number of the column's smallest units.
+struct Units {
+    /// Rounded towards zero.
+    whole: BigInt,
+    /// The sign of what that left.
+    rest: Ordering,
+}
+
+impl Units {
+    fn dividing(number: BigInt, unit: BigInt) -> Self {
+        Self { rest: (&number % &unit).cmp(&BigInt::ZERO), whole: number / unit }
     }
 }
 
@@ -86,7 +143,7 @@ fn number(text: &str) -> Parsed<(&'static str, String, &str, i64)> {
     whole.zip(exponent.ok()).map(|(whole, exponent)| (sign, whole, fraction, exponent.into())).ok_or(NOT_A_NUMBER)
 }
 
-fn scaled(text: &str, scale: i64) -> Parsed<BigInt> {
+fn scaled(text: &str, scale: i64) -> Parsed<Units> {
     let (sign, whole, fraction, exponent) = number(text)?;
     if scale == 0 && exponent == 0 && fraction.len() == 3 && whole.len() <= 3 && whole != "0" {
         return Err("could be a fraction or thousands; leave out the point");
@@ -94,30 +151,31 @@ fn scaled(text: &str, scale: i64) -> Parsed<BigInt> {
     let digits: BigInt = format!("{sign}{whole}{fraction}").parse().map_err(|_| NOT_A_NUMBER)?;
     let shift = scale + exponent - fraction.len() as i64;
     let factor = BigInt::from(10).pow(shift.unsigned_abs() as u32);
-    match shift {
-        0.. => Ok(digits * factor),
-        _ if &digits % &factor == BigInt::ZERO => Ok(digits / factor),
-        _ => Err("has more decimal places than the column holds"),
-    }
+    Ok(if shift >= 0 { Units::dividing(digits * factor, 1.into()) } else { Units::dividing(digits, factor) })
 }
 
-fn stored(kind: &ValueKind, number: BigInt) -> Parsed<Vec<u8>> {
-    // Four bytes would be read as a narrow column's values are, by their low bits alone.
-    let is_too_wide =
-        kind.narrow_range().is_some_and(|range| !i64::try_from(&number).is_ok_and(|n| range.contains(&n)));
-    let bytes = match (kind.physical, kind.is_unsigned()) {
-        _ if is_too_wide => i64::try_from(number).ok().map(|number| number.to_le_bytes().into()),
-        (Physical::INT32, false) => i32::try_from(number).ok().map(|number| number.to_le_bytes().into()),
-        (Physical::INT32, true) => u32::try_from(number).ok().map(|number| number.to_le_bytes().into()),
-        (Physical::INT64, false) => i64::try_from(number).ok().map(|number| number.to_le_bytes().into()),
-        (Physical::INT64, true) => u64::try_from(number).ok().map(|number| number.to_le_bytes().into()),
-        _ => {
-            let (shortest, sign) = (number.to_signed_bytes_be(), if number < BigInt::ZERO { 0xFF } else { 0 });
-            let padding = kind.width().map_or(Some(0), |width| width.checked_sub(shortest.len()));
-            padding.map(|padding| [vec![sign; padding], shortest].concat())
-        }
+/// The least and the greatest that a type of whole numbers can hold, if it has such.
+fn whole_range(kind: &ValueKind) -> Option<[BigInt; 2]> {
+    if let Some(range) = kind.narrow_range() {
+        return Some([range.start.into(), (range.end - 1).into()]);
+    }
+    let values = BigInt::from(1) << (8 * kind.width()?);
+    let least: BigInt = if kind.is_unsigned() { BigInt::ZERO } else { -(&values / 2u8) };
+    Some([least.clone(), least + values - 1])
+}
+
+fn stored(kind: &ValueKind, Units { whole, rest }: Units) -> Literal {
+    let (number, excess) = match whole_range(kind) {
+        Some([least, _]) if whole < least => (least, Ordering::Less),
+        Some([_, greatest]) if whole > greatest => (greatest, Ordering::Greater),
+        _ => (whole, rest),
     };
-    bytes.ok_or(OUT_OF_RANGE)
+    let mut bytes = number.to_signed_bytes_le();
+    bytes.resize(kind.width().unwrap_or(bytes.len()), if number < BigInt::ZERO { 0xFF } else { 0 });
+    if kind.is_bytes() {
+        bytes.reverse();
+    }
+    Literal::near(bytes, excess)
 }
 
 /// `0.1` is the FLOAT that is shown as 0.1. A number that no FLOAT is shown as stays as it was typed.
@@ -130,21 +188,20 @@ fn float(kind: &ValueKind, text: &str) -> Parsed<Literal> {
     let wide: f64 = plain.parse().map_err(|_| NOT_A_NUMBER)?;
     let narrow: f32 = plain.parse().map_err(|_| NOT_A_NUMBER)?;
     let [wide_bytes, narrow_bytes] = [wide.to_le_bytes().to_vec(), narrow.to_le_bytes().to_vec()];
-    Ok(match () {
-        () if kind.physical == Physical::DOUBLE => Literal { value: wide_bytes, rival: None },
-        () if wide.is_nan() || narrow.to_string().parse() == Ok(wide) => {
-            Literal { value: narrow_bytes, rival: Some(wide_bytes) }
-        }
-        () => Literal { value: wide_bytes, rival: Some(narrow_bytes) },
-    })
+    let (value, rival) = match () {
+        () if kind.physical == Physical::DOUBLE => (wide_bytes, None),
+        () if wide.is_nan() || narrow.to_string().parse() == Ok(wide) => (narrow_bytes, Some(wide_bytes)),
+        () => (wide_bytes, Some(narrow_bytes)),
+    };
+    Ok(Literal { rival, ..Literal::exactly(value) })
 }
 
 fn nanos_in(unit: Unit) -> i128 {
     10i128.pow(9 - unit.digits())
 }
 
-fn ticks(nanos: i128, tick: i128) -> Parsed<BigInt> {
-    if nanos % tick == 0 { Ok((nanos / tick).into()) } else { Err("is finer than the column's unit") }
+fn ticks(nanos: i128, tick: i128) -> Units {
+    Units::dividing(nanos.into(), tick.into())
 }
 
 /// Nanoseconds from 1970.
@@ -219,13 +276,13 @@ mod tests {
     use super::*;
     use crate::engine::value::spell::Spelled;
 
-    fn check(physical: Physical, annotation: Annotation, spelled: &str, same: &[&str], refused: &[&str]) {
+    fn check(physical: Physical, annotation: Annotation, spelled: &str, same: &[&str], inexact_or_refused: &[&str]) {
         let kind = ValueKind { physical, length: 5, annotation };
         for typed in same.iter().chain([&spelled]) {
             assert_eq!(Spelled(&kind, &parse(&kind, typed).unwrap().value).brief(), spelled, "{typed}");
         }
-        for typed in refused {
-            assert!(parse(&kind, typed).is_err(), "{typed}");
+        for typed in inexact_or_refused {
+            assert!(!parse(&kind, typed).is_ok_and(|literal| literal.is_exact()), "{typed}");
         }
     }
 

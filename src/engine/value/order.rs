@@ -25,6 +25,9 @@ pub trait Ordered {
     /// `None` for NaN, a value of the wrong length, or a type without an order. The two zeros are equal.
     fn compare(&self, a: &[u8], b: &[u8]) -> Option<Ordering>;
 
+    /// As [`Self::compare`], with NaN equal to itself and above every number.
+    fn total_order(&self, a: &[u8], b: &[u8]) -> Ordering;
+
     fn is_nan(&self, value: &[u8]) -> bool;
 
     /// Whether the order is the signed one that the deprecated `min` and `max` fields follow.
@@ -54,6 +57,10 @@ impl Ordered for ValueKind {
             Order::Decimal if a.len().max(b.len()) > 16 => Some(big_integer(a).cmp(&big_integer(b))),
             Order::Decimal | Order::Integer => Some(integer(self, a)?.cmp(&integer(self, b)?)),
         }
+    }
+
+    fn total_order(&self, a: &[u8], b: &[u8]) -> Ordering {
+        self.compare(a, b).unwrap_or_else(|| self.is_nan(a).cmp(&self.is_nan(b)))
     }
 
     fn is_nan(&self, value: &[u8]) -> bool {

@@ -4,7 +4,7 @@ use parquet_inspector::model::{Column, Format, Kind};
 
 use crate::ui::look::{cell_look, visible};
 
-const SHOWN_CHARS: usize = 160;
+pub const SHOWN_CHARS: usize = 160;
 
 pub fn is_numeric(column: &Column) -> bool {
     let first = (0..column.cells.len().min(200)).map(|row| column.cells.get(row)).find(|cell| !cell.is_null());

@@ -8,6 +8,10 @@ pub const ROW: i32 = 28;
 pub const INDENT: i32 = 15;
 pub const NARROWEST: i32 = 48;
 const WIDEST_AT_FIRST: i32 = 300;
+/// What a header needs for its sketch.
+pub const SKETCH: i32 = 22;
+const NARROWEST_SKETCH: i32 = 84;
+const FUNNEL: i32 = 14;
 const PADDING: i32 = 24;
 /// Browsers cap an element's height, so a taller table scrolls faster than its scroll bar.
 const TALLEST: i64 = 15_000_000;
@@ -18,8 +22,8 @@ pub fn header_height(table: &Table) -> i32 {
 
 /// The width of the column that stays in view with row numbers or preview buttons; 0 if there is none.
 pub fn gutter_width(table: &Table) -> i32 {
-    match table.first_row {
-        Some(first) => units::count(first + table.rows as u64).len().max("Row ".len()) as i32 * 8 + 18,
+    match table.positions.iter().copied().max().or(table.position(table.rows)) {
+        Some(last) => units::count(last).len().max("Row ".len()) as i32 * 8 + 18,
         None if table.jumps.is_empty() => 0,
         None => 104,
     }
@@ -40,7 +44,7 @@ fn width_of(text: &str, is_monospace: bool) -> i32 {
 }
 
 /// What each column would need, judged by rows from all over the table.
-pub fn wanted_widths(table: &Table) -> Vec<i32> {
+pub fn wanted_widths(table: &Table, has_tools: bool) -> Vec<i32> {
     let samples = (4000 / table.columns.len().max(1)).clamp(2, 100);
     let rows = (0..table.rows).step_by(table.rows.div_ceil(samples).max(1)).chain(table.rows.checked_sub(1));
     let wanted = |(index, column): (usize, &Column)| {
@@ -58,6 +62,7 @@ pub fn wanted_widths(table: &Table) -> Vec<i32> {
         };
         let header =
             (width_of(crate::ui::named(&column.name), false) + 10).max(column.type_label.len() as i32 * 67 / 10);
+        let header = if has_tools { (header + FUNNEL).max(NARROWEST_SKETCH) } else { header };
         let bar = if column.format == Format::Share { 40 } else { 0 };
         (rows.clone().map(width).max().unwrap_or(0) + bar).max(header).max(NARROWEST) + PADDING
     };
@@ -79,6 +84,12 @@ pub fn edges(start: i32, widths: impl Iterator<Item = i32>) -> Vec<i32> {
         Some(*edge)
     });
     std::iter::once(start).chain(ends).collect()
+}
+
+/// The columns that can be seen.
+pub fn columns_at(edges: &[i32], left: i32, width: i32) -> Range<usize> {
+    let [first, end] = [left, left + width].map(|x| edges.partition_point(|edge| *edge <= x).min(edges.len() - 1));
+    first.saturating_sub(1)..end
 }
 
 /// The columns to render. Each step of the range is a few columns, so that scrolling seldom changes it.

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use web_sys::Element;
 
 use super::geometry::{NARROWEST, ROW};
-use super::{Position, Sort, State};
+use super::{ColumnAction, Position, Sort, State};
 use crate::ui::cell_value::CellValue;
 
 /// The cell that an event happened in.
@@ -21,22 +21,66 @@ impl State {
         self.grid.order.with_untracked(|order| order.get(usize::try_from(at.row).ok()?).map(|row| *row as usize))
     }
 
+    pub(super) fn can_sort(self, column: usize) -> bool {
+        self.grid.tools.map_or(self.grid.is_sortable, |tools| tools.can_sort.run(column))
+    }
+
+    /// Ascending, then descending, then not at all. Gives whether the column can be sorted.
+    fn sort_by(self, column: usize) -> bool {
+        if !self.can_sort(column) {
+            return false;
+        }
+        let next = match self.grid.memory.sort.get_untracked().filter(|sort| sort.column == column) {
+            Some(sort) => (!sort.is_descending).then_some(Sort { column, is_descending: true }),
+            None => Some(Sort { column, is_descending: false }),
+        };
+        match self.grid.tools {
+            Some(tools) => tools.act.run((column, ColumnAction::Sort(next))),
+            None => self.grid.memory.sort.set(next),
+        }
+        true
+    }
+
+    /// Gives whether there is such an action.
+    fn act(self, at: Position, action: Option<ColumnAction>) -> bool {
+        let subject = usize::try_from(at.column).ok().zip(action);
+        self.grid.tools.zip(subject).inspect(|(tools, subject)| tools.act.run(*subject)).is_some()
+    }
+
+    pub(super) fn on_click(self, event: &web_sys::Event) {
+        let Some(at) = position_of(event) else { return };
+        let is_in = |selector| event_target::<Element>(event).closest(selector).is_ok_and(|found| found.is_some());
+        let action = match () {
+            () if is_in(".pqi-funnel") => Some(ColumnAction::Filter),
+            () if is_in(".pqi-sketch[title]") => Some(ColumnAction::Profile),
+            () => None,
+        };
+        if !self.act(at, action) {
+            self.follow(at);
+        }
+    }
+
+    fn action_of(self, key: &str, at: Position) -> Option<ColumnAction> {
+        match key {
+            "f" | "F" => Some(ColumnAction::Filter),
+            "p" | "P" => Some(ColumnAction::Profile),
+            "=" => self.row_at(at).map(ColumnAction::Only),
+            "-" => self.row_at(at).map(ColumnAction::Except),
+            _ => None,
+        }
+    }
+
+    fn activate(self, at: Position) {
+        self.active.set(at);
+        self.grid.picked.set(self.value_at(at));
+    }
+
     /// Sorts by a header or follows a link. Gives whether the cell had such an action.
-    pub(super) fn follow(self, at: Position) -> bool {
+    fn follow(self, at: Position) -> bool {
         let table = self.grid.table.get_value();
         let row = self.row_at(at);
         let place = match (row, usize::try_from(at.column)) {
-            (None, Ok(column)) => {
-                let next = |sort: &mut Option<Sort>| {
-                    *sort = match *sort {
-                        Some(known) if known.column == column => {
-                            (!known.is_descending).then_some(Sort { column, is_descending: true })
-                        }
-                        _ => Some(Sort { column, is_descending: false }),
-                    }
-                };
-                return self.grid.sort.inspect(|sort| sort.update(next)).is_some();
-            }
+            (None, Ok(column)) => return self.sort_by(column),
             (Some(row), Err(_)) => table.jumps.get(row).copied().flatten(),
             (Some(row), Ok(0)) => table.links.get(row).copied().flatten(),
             _ => None,
@@ -96,6 +140,7 @@ impl State {
             "Enter" if self.follow(at) => return event.prevent_default(),
             "Enter" | " " => self.open(at),
             "c" if is_far => self.copy(at),
+            key if !is_far && self.act(at, self.action_of(key, at)) => return event.prevent_default(),
             _ => return,
         }
         event.prevent_default();
@@ -103,7 +148,7 @@ impl State {
     }
 
     fn move_to(self, at: Position) {
-        self.active.set(at);
+        self.activate(at);
         let Some(element) = self.element.get_untracked() else { return };
         if let Ok(row) = usize::try_from(at.row) {
             element.set_scroll_top(self.rows.get_untracked().scroll_to(row, element.scroll_top()));
@@ -117,7 +162,7 @@ impl State {
 
     pub(super) fn on_pointer_down(self, event: PointerEvent) {
         let (Some(at), target) = (position_of(&event), event_target::<Element>(&event)) else { return };
-        self.active.set(at);
+        self.activate(at);
         self.drag.set_value(None);
         if target.class_list().contains("pqi-grip") {
             _ = target.set_pointer_capture(event.pointer_id());

@@ -3,6 +3,7 @@
 mod cells;
 mod geometry;
 mod input;
+mod tools;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -10,11 +11,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use geometry::{ROW, Rows};
+use leptos::either::Either;
 use leptos::html::Div;
 use leptos::prelude::*;
 use parquet_inspector::model::{Table, units};
 
+pub use tools::{ColumnAction, DataTools};
+
 use super::order::Order;
+use super::sketch::{distinct_words, null_share, sketch};
 use super::{Scope, named};
 use crate::browser;
 use crate::state::Job;
@@ -34,6 +39,10 @@ pub struct GridMemory {
     scroll_left: StoredValue<i32>,
     /// The column that the next table opens at.
     pub wanted_column: StoredValue<Option<usize>>,
+    /// Where the focus was, if the last grid was removed while it had it.
+    focus: StoredValue<Option<Position>>,
+    pub sort: RwSignal<Option<Sort>>,
+    pub search: RwSignal<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -41,11 +50,15 @@ pub struct Grid {
     pub scope: Scope,
     pub table: StoredValue<Arc<Table>>,
     pub order: Signal<Order>,
-    /// `None` where the rows keep their order.
-    pub sort: Option<RwSignal<Option<Sort>>>,
+    /// Whether a header sorts the table's own rows.
+    pub is_sortable: bool,
+    /// For rows of a file, whose headers act on all of it.
+    pub tools: Option<DataTools>,
     pub memory: GridMemory,
     /// The row and column whose detail is asked for.
     pub opened: RwSignal<Option<(usize, usize)>>,
+    /// The row and column that the user has moved to.
+    pub picked: RwSignal<Option<(usize, usize)>>,
 }
 
 /// A cell on the page. Row -1 is the header, and column -1 the gutter.
@@ -82,8 +95,8 @@ impl Grid {
         let element = NodeRef::<Div>::new();
         let size = browser::size_of(element);
         let gutter = geometry::gutter_width(&table);
-        let header = geometry::header_height(&table);
-        let wanted = geometry::wanted_widths(&table);
+        let header = geometry::header_height(&table) + self.tools.map_or(0, |_| geometry::SKETCH);
+        let wanted = geometry::wanted_widths(&table, self.tools.is_some());
         let edges = Memo::new(move |_| {
             let fitted = geometry::fitted(&wanted, size.get()[0] - gutter);
             let table = self.table.get_value();
@@ -105,7 +118,17 @@ impl Grid {
             self.memory.scroll_left.set_value(edges.with_untracked(|edges| edges[column]) - gutter);
         }
         let scroll = RwSignal::new([self.memory.scroll_left.get_value(), 0]);
-        let active = RwSignal::new(Position { row: 0, column: wanted_column.unwrap_or(0) as _ });
+        let focus = self.memory.focus.try_update_value(Option::take).flatten();
+        let focus =
+            focus.map(|at| Position { row: at.row.min(0), column: at.column.min(table.columns.len() as i32 - 1) });
+        let active = RwSignal::new(focus.unwrap_or(Position { row: 0, column: wanted_column.unwrap_or(0) as _ }));
+        if focus.is_some() {
+            browser::focus_if_lost(element);
+        }
+        on_cleanup(move || {
+            let has_focus = element.try_get_untracked().flatten().is_some_and(|element| browser::has_focus(&element));
+            self.memory.focus.try_set_value(active.try_get_untracked().filter(|_| has_focus));
+        });
         let drag = StoredValue::new(None);
         let announcement = RwSignal::new("");
         let id = GRIDS.fetch_add(1, Ordering::Relaxed);
@@ -126,6 +149,11 @@ impl Grid {
         let shown_columns = Memo::new(move |_| {
             edges.with(|edges| geometry::columns_in_view(edges, scroll.get()[0], size.get()[0].max(1300)))
         });
+        if let Some(tools) = self.tools {
+            let in_view = move || edges.with(|edges| geometry::columns_at(edges, scroll.get()[0], size.get()[0]));
+            let in_view = Memo::new(move |_| in_view());
+            Effect::new(move |_| tools.on_view.run(in_view.get()));
+        }
         let shown_rows = Memo::new(move |_| rows.get().in_view(scroll.get()[1]));
         let top = move || {
             (shown_rows.get().start as i64 * i64::from(ROW) - rows.get().offset(scroll.get()[1])) as i32
@@ -143,10 +171,12 @@ impl Grid {
             is_shown.then(|| format!("pqi-cell-{id}"))
         };
         let clicked = move |event: leptos::ev::MouseEvent| {
-            _ = input::position_of(&event).filter(|_| drag.get_value().is_none()).map(|at| state.follow(at))
+            if drag.get_value().is_none() {
+                state.on_click(&event);
+            }
         };
         view! {
-            <div class="pqi-grid" role="grid" tabindex="0" aria-label=table.title.clone() aria-description=KEYS aria-activedescendant=descendant
+            <div class="pqi-grid" role="grid" tabindex="0" aria-label=table.title.clone() aria-description=[KEYS, self.tools.map_or("", |_| tools::KEYS)].concat() aria-activedescendant=descendant
                 aria-rowcount=move || rows.get().count + 1 aria-colcount=table.columns.len() + usize::from(gutter > 0) node_ref=element
                 on:scroll=move |_| state.note_scroll() on:keydown=move |event| state.on_key(event) on:click=clicked
                 on:dblclick=move |event| { if let Some(at) = input::position_of(&event) { state.open(at); } }
@@ -171,6 +201,10 @@ struct Shown {
     text: String,
     /// The class and text of a second element: a type, or the size of a large value.
     extra: Option<(&'static str, String)>,
+    /// What takes the place of the text, or follows the rest.
+    marked: Option<AnyView>,
+    tools: Option<AnyView>,
+    description: Option<String>,
     tooltip: Option<String>,
     sort: Option<&'static str>,
     bar: Option<String>,
@@ -192,10 +226,11 @@ impl State {
         let has_grip = at.row < 0 && at.column >= 0;
         view! {
             <div role=shown.role class=shown.class + if is_active { " pqi-active" } else { "" } id=is_active.then(|| format!("pqi-cell-{}", self.id))
-                aria-colindex=at.column + 1 + i32::from(self.gutter > 0) aria-sort=shown.sort data-column=at.column title=shown.tooltip
+                aria-colindex=at.column + 1 + i32::from(self.gutter > 0) aria-sort=shown.sort data-column=at.column title=shown.tooltip aria-description=shown.description
                 style:left=px(left) style:width=px(right - left) style=("--pqi-bar", shown.bar) style:padding-left=shown.indent>
-                <span class=shown.text_class>{shown.text}</span>
+                <span class=shown.text_class>{shown.marked.map_or(Either::Left(shown.text), Either::Right)}</span>
                 {shown.extra.map(|(class, text)| view! { <span class=class>{text}</span> })}
+                {shown.tools}
                 {has_grip.then(|| view! { <span class="pqi-grip" /> })}
             </div>
         }
@@ -205,7 +240,7 @@ impl State {
         let table = self.grid.table.get_value();
         let edges = self.edges.read();
         let active = self.active.get();
-        let sort = self.grid.sort.and_then(|sort| sort.get());
+        let sort = self.grid.memory.sort.get();
         let header = |class: &str, text: &str| Shown {
             role: "columnheader",
             class: format!("pqi-cell {class}"),
@@ -218,10 +253,21 @@ impl State {
             let column = &table.columns[index];
             let class = [
                 if cells::is_numeric(column) { "pqi-number" } else { "" },
-                if self.grid.sort.is_some() { " pqi-sortable" } else { "" },
+                if self.can_sort(index) { " pqi-sortable" } else { "" },
             ]
             .concat();
+            let profile = self.grid.tools.and_then(|tools| tools.profile.run(index));
             let shown = Shown {
+                tools: self.grid.tools.map(|_| {
+                    let funnel = view! { <span class="pqi-funnel" title="Filter by this column" aria-hidden="true" /> };
+                    (
+                        profile.as_deref().map_or_else(|| view! { <span class="pqi-sketch" /> }.into_any(), sketch),
+                        funnel,
+                    )
+                        .into_any()
+                }),
+                description: profile
+                    .map(|profile| format!("{} distinct, {} null", distinct_words(&profile), null_share(&profile))),
                 extra: (!column.type_label.is_empty()).then(|| ("pqi-type", column.type_label.clone())),
                 sort: sort
                     .filter(|sort| sort.column == index)
@@ -252,12 +298,14 @@ impl State {
         let active = self.active.get();
         let are_numeric: Vec<_> = table.columns[columns.clone()].iter().map(cells::is_numeric).collect();
         // Indentation shows a tree only while its rows are all there and in order.
-        let is_tree = order.len() == table.rows && self.grid.sort.is_none_or(|sort| sort.get().is_none());
+        let is_tree = order.len() == table.rows && self.grid.memory.sort.get().is_none();
+        let needle = self.grid.tools.and_then(|tools| tools.needle.get_value());
         let line = |(position, row): (usize, usize)| {
-            let gutter = (self.gutter > 0).then(|| match (table.first_row, table.jumps.get(row).copied().flatten()) {
-                (Some(first), _) => ("rowheader", "", units::count(first + row as u64)),
-                (None, jump) => ("gridcell", "pqi-link", jump.map_or("", |_| "Preview rows").to_owned()),
-            });
+            let gutter =
+                (self.gutter > 0).then(|| match (table.position(row), table.jumps.get(row).copied().flatten()) {
+                    (Some(position), _) => ("rowheader", "", units::count(position)),
+                    (None, jump) => ("gridcell", "pqi-link", jump.map_or("", |_| "Preview rows").to_owned()),
+                });
             let gutter = gutter.map(|(role, text_class, text)| {
                 (-1, Shown { role, class: "pqi-cell pqi-gutter".to_owned(), text_class, text, ..Shown::default() })
             });
@@ -270,6 +318,8 @@ impl State {
                     .get(row)
                     .filter(|_| index == 0 && is_tree)
                     .map(|depth| px(10 + geometry::INDENT * i32::from(*depth)));
+                let cell = table.columns[index].cells.get(row);
+                let marked = needle.as_ref().and_then(|needle| tools::marked(cell, needle));
                 let text_class = if is_link { "pqi-link" } else { text_class };
                 let text = if is_link { named(&text).to_owned() } else { text };
                 (
@@ -279,6 +329,7 @@ impl State {
                         class: cell_class,
                         text_class,
                         text,
+                        marked,
                         tooltip,
                         bar,
                         extra: size.map(|size| ("pqi-size", size)),

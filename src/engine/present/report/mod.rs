@@ -13,7 +13,7 @@ use crate::engine::analysis::tag;
 use crate::engine::format::{Metadata, Sizes};
 use crate::engine::io::Task;
 use crate::engine::pages::PageStore;
-use crate::engine::scan::RowReader;
+use crate::engine::scan::{Gatherer, RowReader, RowSet};
 use crate::model::{Cells, ChunkId, ExportFormat, Finding, InspectError, Location, Preview, Table, text_or_bytes};
 
 const SCHEMA_VERSION: &str = "1.0";
@@ -80,15 +80,16 @@ async fn preview_records(store: &PageStore, preview: &Table, records: &mut Recor
     let Some(export) = preview.whole_export(ExportFormat::Json).filter(|_| !preview.is_whole()) else {
         return row_records(metadata, preview, records);
     };
-    let mut reader =
-        RowReader::new(export.columns.iter().map(|(_, origin)| (store, origin.field)), export.rows.into())?;
+    let fields = export.columns.iter().map(|(_, origin)| (store, origin.field));
+    let mut gatherer = Gatherer::new(RowReader::new(fields, RowSet::default())?, store.budget());
     let mut done = 0;
-    while let Some(table) = reader.next().await? {
+    let mut write = async |table: &Table| {
         row_records(metadata, table, records)?;
         done += table.rows as u64;
         task.progress(done, preview.rows as u64).await;
-    }
-    Ok(())
+        Ok(())
+    };
+    gatherer.read(&export.rows, &mut write).await
 }
 
 fn has_statistics(metadata: &Metadata, id: ChunkId) -> bool {

@@ -159,7 +159,8 @@ pub fn entry_records(metadata: &Metadata, omit_values: bool, records: &mut Recor
 }
 
 pub fn row_records(metadata: &Metadata, table: &Table, records: &mut Records) -> Result<()> {
-    (table.first_row.unwrap_or(0)..).zip(0..table.rows).try_for_each(|(position, row)| {
+    (0..table.rows).try_for_each(|row| {
+        let position = table.position(row).unwrap_or(0);
         let text =
             join(table.readable().map(|column| format!("{}: {}", column.name, column.cells.get(row).brief(200))));
         let parent = metadata.groups_of(position..position + 1).next().map(|(group, _)| format!("row_group:{group}"));

@@ -5,6 +5,8 @@ pub mod time;
 mod variant;
 mod wkt;
 
+use std::cell::RefCell;
+
 pub use number::{big_integer, float, integer};
 use parquet::basic::Type as Physical;
 pub use time::{JULIAN_EPOCH, NANOS_PER_DAY, days_from, year_month_day};
@@ -72,6 +74,19 @@ fn typed(kind: &ValueKind, bytes: &[u8], cells: &mut Cells) -> Option<()> {
         _ => cells.push(Kind::Bytes, bytes),
     }
     Some(())
+}
+
+/// Shows `look` the UTF-8 of a value as the grid shows it.
+pub fn with_spelling<T>(kind: &ValueKind, bytes: &[u8], look: impl FnOnce(&[u8]) -> T) -> T {
+    thread_local!(static SCRATCH: RefCell<Cells> = RefCell::default());
+    if kind.is_text() && (bytes.is_ascii() || str::from_utf8(bytes).is_ok()) {
+        return look(bytes);
+    }
+    SCRATCH.with_borrow_mut(|cells| {
+        cells.clear();
+        value(kind, bytes, cells);
+        look(cells.get(0).text().as_bytes())
+    })
 }
 
 /// A value for a table cell.

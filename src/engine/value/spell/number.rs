@@ -10,7 +10,7 @@ use crate::model::{Cells, Kind};
 pub fn integer(kind: &ValueKind, bytes: &[u8]) -> Option<i128> {
     Some(match kind.physical {
         Physical::BOOLEAN => (*bytes.first()?).into(),
-        // A typed value that is beyond a narrow type.
+        // What a scan makes of a word.
         Physical::INT32 if bytes.len() == 8 => i64::from_le_bytes(bytes.try_into().ok()?).into(),
         Physical::INT32 => narrowed(kind, i32::from_le_bytes(bytes.try_into().ok()?)),
         Physical::INT64 if kind.is_unsigned() => u64::from_le_bytes(bytes.try_into().ok()?).into(),

@@ -1,0 +1,71 @@
+//! Prints what the values of each stored column are like, as a JSON array: `profile FILE`.
+
+mod common;
+
+use std::process::ExitCode;
+
+use parquet_inspector::engine::Collector;
+use parquet_inspector::model::{Filter, OwnedCell, Profile};
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+/// As `rows` prints it.
+type Json = Box<RawValue>;
+
+#[derive(Serialize)]
+struct Counted {
+    value: Json,
+    count: u64,
+}
+
+#[derive(Serialize)]
+struct Column<'a> {
+    path: &'a str,
+    values: u64,
+    nulls: u64,
+    nans: u64,
+    empty: u64,
+    distinct: u64,
+    distinct_is_exact: bool,
+    min: Option<Json>,
+    max: Option<Json>,
+    mean: Option<f64>,
+    top: Vec<Counted>,
+}
+
+fn json(value: OwnedCell) -> Json {
+    RawValue::from_string(value.cell().json()).expect("a cell is spelled as valid JSON")
+}
+
+fn column(path: &str, profile: Profile) -> Column<'_> {
+    let Profile { values, nulls, nans, empty, distinct, distinct_is_exact, min, max, mean, top, .. } = profile;
+    let top = top.into_iter().map(|common| Counted { value: json(common.value), count: common.count }).collect();
+    Column {
+        path,
+        values,
+        nulls,
+        nans,
+        empty,
+        distinct,
+        distinct_is_exact,
+        min: min.map(json),
+        max: max.map(json),
+        mean,
+        top,
+    }
+}
+
+fn main() -> ExitCode {
+    common::run("profile FILE", async |file, arguments| {
+        if !arguments.is_empty() {
+            return Err(common::Failure::Usage);
+        }
+        let summary = file.summary();
+        let mut columns = Vec::new();
+        for (index, leaf) in summary.leaves.iter().enumerate() {
+            columns.push(column(&leaf.path, file.profile(index, &Filter::default(), &Collector::default()).await?));
+        }
+        let text = serde_json::to_string_pretty(&columns).map_err(|error| error.to_string())?;
+        Ok((text + "\n").into_bytes())
+    })
+}

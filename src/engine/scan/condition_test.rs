@@ -1,0 +1,104 @@
+//! Tests rows against one condition.
+
+use super::levels::Slots;
+use super::per_entry::PerEntry;
+use super::predicate::{Predicate, Subject};
+use super::row_set::RowSet;
+use super::stream::BatchStream;
+use crate::engine::Result;
+use crate::engine::decode::Batch;
+use crate::engine::format::Metadata;
+use crate::engine::pages::PageStore;
+use crate::engine::value::{Keying, ValueKey};
+use crate::model::Operator;
+
+/// A condition on a type whose words say all, as the stretches of words that match.
+struct Stretches {
+    /// Where one stretch ends and the next begins, in order.
+    edges: Vec<u64>,
+    /// For the words before the first edge, and then for those from each edge on.
+    verdicts: Vec<bool>,
+}
+
+/// The first word for which `is_reached` holds, as it then does for all greater ones.
+fn first_word(is_reached: impl Fn(u64) -> bool) -> Option<u64> {
+    let mut below = 0;
+    for bit in (0..u64::BITS).rev() {
+        if !is_reached(below | 1 << bit) {
+            below |= 1 << bit;
+        }
+    }
+    if is_reached(below) { Some(below) } else { below.checked_add(1) }
+}
+
+impl Stretches {
+    /// The verdict can change only where the values reach a literal or pass it. So it is worked out by the
+    /// predicate itself, once for each stretch.
+    fn of(predicate: &Predicate, keying: &Keying) -> Self {
+        let value = |word| keying.value(ValueKey { word, bytes: &[] });
+        let mut edges = Vec::new();
+        for literal in predicate.literals() {
+            let place = |word| literal.place_of(predicate.kind(), &value(word));
+            edges.extend(first_word(|word| place(word).is_ge()));
+            edges.extend(first_word(|word| place(word).is_gt()));
+        }
+        edges.sort_unstable();
+        edges.dedup();
+        let verdicts = [0].iter().chain(&edges).map(|word| predicate.matches(&value(*word))).collect();
+        Self { edges, verdicts }
+    }
+
+    #[inline(always)]
+    fn matches(&self, word: u64) -> bool {
+        let stretch = match self.edges[..] {
+            [first, second] => usize::from(word >= first) + usize::from(word >= second),
+            _ => self.edges.partition_point(|edge| *edge <= word),
+        };
+        self.verdicts[stretch]
+    }
+}
+
+pub struct ConditionTest {
+    predicate: Predicate,
+    keying: Keying,
+    stretches: Option<Stretches>,
+    slots: Slots,
+    per_entry: PerEntry<bool>,
+}
+
+impl ConditionTest {
+    pub fn new(metadata: &Metadata, predicate: Predicate) -> Self {
+        let keying = Keying::of(&metadata.leaf(predicate.leaf()).kind);
+        let has_words = predicate.subject() == Subject::Value && keying.is_exact();
+        Self {
+            stretches: has_words.then(|| Stretches::of(&predicate, &keying)),
+            slots: Slots::of(metadata.schema(), predicate.leaf()),
+            per_entry: PerEntry::default(),
+            predicate,
+            keying,
+        }
+    }
+
+    pub fn leaf(&self) -> usize {
+        self.predicate.leaf()
+    }
+
+    /// Whether each row matches.
+    pub async fn verdicts(&mut self, store: &PageStore, rows: &RowSet) -> Result<Vec<bool>> {
+        let mut verdicts = Vec::with_capacity(rows.len() as usize);
+        let mut stream = BatchStream::coded(store, self.leaf(), rows.clone());
+        while let Some((batch, _)) = stream.next().await? {
+            self.test(&batch, &mut verdicts);
+        }
+        Ok(verdicts)
+    }
+
+    #[inline(never)]
+    fn test(&mut self, batch: &Batch, verdicts: &mut Vec<bool>) {
+        let hits = match &self.stretches {
+            Some(stretches) => self.per_entry.map(batch, |value| stretches.matches(self.keying.word(value))),
+            None => self.per_entry.map(batch, |value| self.predicate.matches(value)),
+        };
+        self.slots.any_in_row(batch, &hits, self.predicate.operator() == Operator::IsNull, verdicts);
+    }
+}

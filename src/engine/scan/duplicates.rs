@@ -1,0 +1,185 @@
+//! The rows whose key recurs, exactly, however many keys there are.
+//!
+//! If the keys do not all fit the budget, a sieve of hashes first rules out most rows that are alone. The rest are
+//! compared by their real keys, for one range of hashes at a time.
+
+use std::ops::{ControlFlow, RangeInclusive};
+
+use roaring::RoaringTreemap;
+
+use super::key_table::{Identity, KeyTable};
+use super::pass::{KeyCursor, Pass};
+use super::row_set::RowSet;
+use crate::engine::Result;
+use crate::engine::io::Budget;
+
+/// In place of a key's first row, once that has been marked.
+const RECURS: u64 = u64::MAX;
+/// The sieve is used again as long as it rules out more than this part of the rows.
+const WORTHWHILE_CUT: u64 = 4;
+/// Not the table's own, which must stay spread out within one range.
+const RANGE_SEED: u64 = 1;
+
+#[derive(Default)]
+pub struct Duplicates {
+    pub rows: RoaringTreemap,
+    /// How many different keys those have.
+    pub values: u64,
+}
+
+type Visit<'a> = &'a mut dyn FnMut(u64, Identity) -> ControlFlow<()>;
+
+pub async fn find_duplicates(mut pass: Pass<'_>, leaves: &[usize]) -> Result<Duplicates> {
+    if only_ascends(&pass, leaves).await? {
+        return Ok(Duplicates::default());
+    }
+    let mut found = Duplicates::default();
+    let mut round = Round::new(pass.store().budget(), 0..=u64::MAX);
+    if each_key(&pass, leaves, &mut |row, key| round.see_or_stop(row, key, &mut found)).await? {
+        found.values = round.recurring();
+        return Ok(found);
+    }
+    let fitting_keys = round.table.len() as u64;
+    drop(round);
+
+    for seed in RANGE_SEED + 1.. {
+        let before = pass.len();
+        pass.narrow(sieve(&pass, leaves, seed).await?);
+        if pass.len() <= fitting_keys || pass.len() > before - before / WORTHWHILE_CUT {
+            break;
+        }
+    }
+    let mut hashes = Some(0..=u64::MAX);
+    while let Some(range) = hashes {
+        let mut round = Round::new(pass.store().budget(), range);
+        each_key(&pass, leaves, &mut |row, key| round.see(row, key, &mut found)).await?;
+        found.values += round.recurring();
+        hashes = round.hashes.end().checked_add(1).map(|next| next..=u64::MAX);
+    }
+    Ok(found)
+}
+
+/// Ids often do, and then need no table at all.
+async fn only_ascends(pass: &Pass<'_>, leaves: &[usize]) -> Result<bool> {
+    let mut last_word = None;
+    let mut last_bytes = Vec::new();
+    let mut ascends = |_, key: Identity| {
+        let is_above = match key {
+            Identity::Word(word) => last_word.replace(word) < Some(word),
+            Identity::Bytes(bytes) => {
+                let is_above = *bytes > *last_bytes;
+                bytes.clone_into(&mut last_bytes);
+                is_above
+            }
+        };
+        if is_above { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    };
+    each_key(pass, leaves, &mut ascends).await
+}
+
+/// The rows whose hash shares its place in a table of bits with another's.
+async fn sieve(pass: &Pass<'_>, leaves: &[usize], seed: u64) -> Result<RoaringTreemap> {
+    const SEEN: u8 = 0b01;
+    const SEEN_AGAIN: u8 = 0b10;
+    const PLACES_IN_BYTE: u64 = 4;
+    let budget = pass.store().budget();
+    let charge = budget.account().charge((budget.size() / 4 * 3).min(pass.len().saturating_mul(8)).max(1))?;
+    let mut marks = vec![0u8; charge.bytes() as usize];
+    let place = |key: Identity| {
+        let hash = key.hash(seed);
+        ((((hash >> 32) * charge.bytes()) >> 32) as usize, 2 * (hash % PLACES_IN_BYTE))
+    };
+    pass.expect(2);
+    let mut mark = |_, key: Identity| {
+        let (byte, shift) = place(key);
+        marks[byte] |= (SEEN | (marks[byte] >> shift & SEEN) << 1) << shift;
+        ControlFlow::Continue(())
+    };
+    each_key(pass, leaves, &mut mark).await?;
+    let mut suspects = RoaringTreemap::new();
+    let mut collect = |row, key: Identity| {
+        let (byte, shift) = place(key);
+        if marks[byte] >> shift & SEEN_AGAIN != 0 {
+            _ = suspects.try_push(row);
+        }
+        ControlFlow::Continue(())
+    };
+    each_key(pass, leaves, &mut collect).await?;
+    Ok(suspects)
+}
+
+/// One pass with real keys, of those whose hashes lie in a range.
+struct Round {
+    /// The first row of each key, or [`RECURS`].
+    table: KeyTable,
+    hashes: RangeInclusive<u64>,
+}
+
+impl Round {
+    fn new(budget: &Budget, hashes: RangeInclusive<u64>) -> Self {
+        Self { table: KeyTable::new(budget), hashes }
+    }
+
+    /// Stops if the key is new and there is no room for it.
+    fn see_or_stop(&mut self, row: u64, key: Identity, found: &mut Duplicates) -> ControlFlow<()> {
+        match self.table.get_mut(key).map(|first| std::mem::replace(first, RECURS)) {
+            Some(first) => found.rows.extend([first, row].into_iter().filter(|row| *row != RECURS)),
+            None if self.table.insert(key, row) => {}
+            None => return ControlFlow::Break(()),
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Makes room by leaving the upper half of its range to a later round.
+    fn see(&mut self, row: u64, key: Identity, found: &mut Duplicates) -> ControlFlow<()> {
+        let hash = key.hash(RANGE_SEED);
+        while self.hashes.contains(&hash) && self.see_or_stop(row, key, found).is_break() {
+            let (start, end) = self.hashes.clone().into_inner();
+            if start == end {
+                self.table.lift_limit();
+            }
+            self.hashes = start..=start.midpoint(end);
+            self.table.retain(&mut |key, _| self.hashes.contains(&key.hash(RANGE_SEED)));
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn recurring(&self) -> u64 {
+        self.table.iter().filter(|(_, first)| *first == RECURS).count() as u64
+    }
+}
+
+/// Shows `visit` each row that has a value in any of the columns, with all of them as one key.
+async fn each_key(pass: &Pass<'_>, leaves: &[usize], visit: Visit<'_>) -> Result<bool> {
+    let mut joined = Vec::new();
+    let mut visit_run = |rows: &RowSet, cursors: &mut [KeyCursor]| {
+        rows.iter().try_for_each(|row| {
+            let key = match cursors {
+                [only] if only.is_exact() => only.next_key().map(|key| Identity::Word(key.word)),
+                [only] => only.next_key().map(|key| Identity::Bytes(key.bytes)),
+                _ => join_keys(cursors, &mut joined).then_some(Identity::Bytes(&joined)),
+            };
+            key.map_or(ControlFlow::Continue(()), |key| visit(row, key))
+        })
+    };
+    pass.each_run(leaves, &mut visit_run).await
+}
+
+/// Writes the next row's keys so that no two rows that differ get the same bytes. Gives whether any is not null.
+fn join_keys(cursors: &mut [KeyCursor], joined: &mut Vec<u8>) -> bool {
+    joined.clear();
+    for cursor in &mut *cursors {
+        let is_exact = cursor.is_exact();
+        let key = cursor.next_key();
+        joined.push(key.is_some().into());
+        match key {
+            Some(key) if is_exact => joined.extend(key.word.to_be_bytes()),
+            Some(key) => {
+                joined.extend((key.bytes.len() as u32).to_be_bytes());
+                joined.extend_from_slice(key.bytes);
+            }
+            None => {}
+        }
+    }
+    joined.len() > cursors.len()
+}
