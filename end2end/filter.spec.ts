@@ -156,6 +156,8 @@ test.describe('during a long scan', () => {
     await app.click('Cancel: Counting')
     await expect(app.matches).toContainText(/cancelled.*so far, in the first [\d.]+% of 1,200,000 rows/)
 
+    await app.click('Previous')
+    await expect(app.preview).toContainText('Matches 1–100')
     await app.click('Count on')
     await expect(app.matches).toContainText(/^[\d,]+ of 1,200,000 rows/, { timeout: 20_000 })
   })

@@ -44,7 +44,7 @@ pub fn match_count(scope: Scope, inspector: Inspector) -> AnyView {
             return Some((words, button("Filter again", "pqi-link", resume)).into_any());
         }
         let so_far = || view! { <span class="pqi-soft">{move || words_so_far(inspector)}</span> };
-        let go_on = |label| button(label, "pqi-button", move || inspector.preview());
+        let go_on = |label| button(label, "pqi-button", move || counting.repeat());
         Some(match counting.phase() {
             Phase::Idle => return None,
             Phase::Running => {

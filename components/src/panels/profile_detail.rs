@@ -25,9 +25,9 @@ pub fn remark_words(remark: Remark) -> &'static str {
     }
 }
 
-/// To ten digits, since the last ones of a sum of doubles mean nothing.
+/// To ten digits or to a whole number, since the last digits of a sum of doubles mean nothing.
 pub fn mean_words(mean: f64) -> String {
-    let rounded: f64 = format!("{mean:.9e}").parse().unwrap_or(mean);
+    let rounded = if mean.abs() < 1e10 { format!("{mean:.9e}").parse().unwrap_or(mean) } else { mean.round() };
     if rounded == 0.0 || (1e-6..1e16).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
 }
 
@@ -123,7 +123,6 @@ fn length_of(count: u64, most: u64) -> String {
 
 fn commonest(inspector: Inspector, profile: &Profile) -> AnyView {
     let total = profile.values + profile.nulls;
-    let most = profile.top.first().map_or(0, |top| top.count).max(profile.nulls);
     let line = |cell: Cell, text: String, count: u64| {
         let (class, _) = cell_look(cell, cell.brief(SHOWN_CHARS), true);
         let label = format!("{text}: {}", units::count(count));
@@ -132,8 +131,7 @@ fn commonest(inspector: Inspector, profile: &Profile) -> AnyView {
             inspector,
             Condition::only(profile.leaf, cell),
             "pqi-frequent",
-            label,
-            length_of(count, most),
+            label, length_of(count, total),
             content.into_any(),
         )
     };

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use parquet_inspector::model::{Condition, Filter, Listing, MatchCount, Progress, Search, SortOrder, ask};
 
-use super::{Inspector, Job, Remote};
+use super::{Inspector, Job, Phase, Remote};
 use crate::client::Ending;
 
 #[derive(Clone, Copy)]
@@ -178,12 +178,15 @@ impl Inspector {
         }
     }
 
-    /// Starts the count, or goes on with one that was stopped.
-    pub(crate) fn count_matches(self) {
+    /// Starts the count, unless there has been one. One that was cancelled goes on only when it is repeated.
+    pub(super) fn count_matches(self) {
         let counting = self.listing.counting;
-        if !untrack(|| self.filter().is_empty() || counting.is_running() || counting.is_done()) {
+        if untrack(|| !self.filter().is_empty() && counting.phase() == Phase::Idle) {
             counting.start(self.count(untrack(|| self.filter())));
-            counting.repeat_by(move || self.preview());
+            counting.repeat_by(move || {
+                counting.reset();
+                self.preview();
+            });
         }
     }
 
