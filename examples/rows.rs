@@ -1,4 +1,5 @@
 //! Prints rows as "Download JSON" does, with all columns. START counts among the matches, in their order.
+//! With `--meant`, values are spelled as the page shows them by default.
 //!
 //! ```text
 //! rows orders.parquet 0 10 --where status = returned --where total between 100 200 --sort total --descending
@@ -13,8 +14,8 @@ use common::Failure;
 use futures::future::LocalBoxFuture;
 use parquet_inspector::engine::{Result, Task};
 use parquet_inspector::model::{
-    Condition, ExportFormat, ExportRequest, InspectError, Listing, Operator, RowWindow, Search, SortOrder, Summary,
-    quote, split_list, units,
+    Condition, ExportFormat, ExportRequest, InspectError, Listing, Operator, RowWindow, Search, SortOrder, Spelling,
+    Summary, quote, split_list, units,
 };
 
 /// Prints rows as they come, since a thousand pictures do not fit in memory.
@@ -31,10 +32,10 @@ impl Task for Printer {
 }
 
 const USAGE: &str =
-    "rows FILE START COUNT [--where COLUMN OPERATOR VALUE]... [--search TEXT] [--sort COLUMN [--descending]]";
+    "rows FILE START COUNT [--where COLUMN OPERATOR VALUE]... [--search TEXT] [--sort COLUMN [--descending]] [--meant]";
 
 fn leaf(summary: &Summary, name: &str) -> Result<usize, String> {
-    summary.find_leaf(name).ok_or_else(|| format!("There is no column “{name}” that is stored as one."))
+    summary.find_leaf(name).ok_or_else(|| format!("No stored column is named “{name}”. `profile` lists their paths."))
 }
 
 /// Takes one condition from the start of `arguments`. Text is taken as it is, since the shell has had its quotes.
@@ -43,8 +44,11 @@ fn condition(summary: &Summary, arguments: &mut &[String]) -> Result<Condition, 
     let leaf = leaf(summary, column)?;
     let operator = Operator::parse(operator).ok_or_else(|| format!("There is no operator “{operator}”."))?;
     let typed = arguments.split_off(..operator.arity().unwrap_or(1)).ok_or(Failure::Usage)?;
+    let label = &summary.leaves[leaf].type_label;
+    let is_text = matches!(operator, Operator::Contains | Operator::StartsWith)
+        || ["STRING", "ENUM", "JSON", "BYTE_ARRAY"].iter().any(|word| label.contains(word));
     let values = match operator.arity() {
-        Some(_) => typed.iter().map(|value| quote(value)).collect(),
+        Some(_) => typed.iter().map(|value| if is_text { quote(value) } else { value.clone() }).collect(),
         None => split_list(&typed[0], summary.leaves[leaf].is_numeric)?,
     };
     Ok(Condition { leaf, operator, values })
@@ -64,6 +68,7 @@ fn listing(summary: &Summary, mut arguments: &[String]) -> Result<Listing, Failu
                 let leaf = leaf(summary, arguments.split_off_first().ok_or(Failure::Usage)?)?;
                 listing.order = Some(SortOrder { leaf, is_descending: false });
             }
+            "--meant" => listing.filter.spelling = Spelling::Meant,
             "--descending" => is_descending = true,
             _ => return Err(Failure::Usage),
         }
@@ -85,7 +90,7 @@ fn main() -> ExitCode {
             listing: listing(&summary, options)?,
             format: ExportFormat::Json,
         };
-        file.export(&request, &Printer).await?;
+        file.spelled(request.listing.filter.spelling)?.export(&request, &Printer).await?;
         Ok(Vec::new())
     })
 }

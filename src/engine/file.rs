@@ -21,7 +21,7 @@ use super::scan::{Lister, Patience, Predicate, export, read_positions, read_wind
 use crate::model::{
     ChunkId, ChunkStorage, ColumnStorage, Condition, ExportRequest, Fault, FieldId, Filter, Finding, GroupSkipping,
     InspectError, Listing, MatchCount, OwnedCell, PageList, Part, Place, Preview, PreviewRequest, Profile, Query,
-    ReaderVerdict, ReportOptions, RowWindow, Summary, Verification, View, Written,
+    ReaderVerdict, ReportOptions, RowWindow, Spelling, Summary, Verification, View, Written,
 };
 
 /// A Parquet file whose footer has been read.
@@ -30,10 +30,10 @@ use crate::model::{
 pub struct ParquetFile {
     store: Rc<PageStore>,
     surveyor: Surveyor,
-    lister: Lister,
+    lister: Rc<Lister>,
     layout: ByteLayout,
     /// The first damage that a preview or Verify has met.
-    met_damage: OnceCell<Observation>,
+    met_damage: Rc<OnceCell<Observation>>,
 }
 
 impl ParquetFile {
@@ -45,11 +45,20 @@ impl ParquetFile {
     pub(super) fn new(store: Rc<PageStore>) -> Self {
         Self {
             surveyor: Surveyor::new(store.clone()),
+            lister: Rc::new(Lister::new(store.clone())),
             store,
-            lister: Lister::default(),
             layout: ByteLayout::default(),
-            met_damage: OnceCell::new(),
+            met_damage: Rc::default(),
         }
+    }
+
+    /// The same file, whose values are spelled this way. The two share their budget and all that they have read.
+    pub fn spelled(&self, spelling: Spelling) -> Result<Self> {
+        Ok(Self {
+            lister: self.lister.clone(),
+            met_damage: self.met_damage.clone(),
+            ..Self::new(self.lister.store(spelling)?)
+        })
     }
 
     fn metadata(&self) -> &Metadata {
@@ -89,7 +98,7 @@ impl ParquetFile {
             read_window(&self.store, &request.fields, &rows.into(), &request.crashed).await?
         } else {
             let patience = if request.takes_first_matches { Patience::FirstRow } else { Patience::AllRows };
-            let listed = self.lister.list(&self.store, &request.listing)?;
+            let listed = self.lister.list(&request.listing)?;
             let positions = listed.positions(request.window.range(), patience, task).await?;
             read_positions(&self.store, &request.fields, &positions, &request.crashed).await?
         };
@@ -118,19 +127,19 @@ impl ParquetFile {
 
     /// How many rows meet a filter. What was found out for the last filter is kept.
     pub async fn count_matches(&self, filter: &Filter, task: &dyn Task) -> Result<MatchCount> {
-        let matches = self.lister.matches(&self.store, filter)?;
-        matches.find(u64::MAX, &self.store, task).await.map(|()| matches.count())
+        let matches = self.lister.matches(filter)?;
+        matches.find(u64::MAX, task).await.map(|()| matches.count())
     }
 
     /// As [`Self::count_matches`], but it gives what is known after one more short step.
     pub async fn count_further(&self, filter: &Filter, task: &dyn Task) -> Result<MatchCount> {
-        let matches = self.lister.matches(&self.store, filter)?;
-        matches.advance(&self.store, task).await.map(|()| matches.count())
+        let matches = self.lister.matches(filter)?;
+        matches.advance(task).await.map(|()| matches.count())
     }
 
     /// Where the rows of a window are in the file.
     pub async fn positions(&self, listing: &Listing, window: RowWindow, task: &dyn Task) -> Result<Vec<u64>> {
-        self.lister.list(&self.store, listing)?.positions(window.range(), Patience::AllRows, task).await
+        self.lister.list(listing)?.positions(window.range(), Patience::AllRows, task).await
     }
 
     /// What the values of one stored column are like, in the rows that meet a filter.

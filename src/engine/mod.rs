@@ -27,6 +27,7 @@ mod value;
 pub use file::ParquetFile;
 pub use io::{Collector, Source, Task, field_being_read};
 pub use session::{Context, Respond, Session};
+pub use value::{ZoneRules, fixed_offset, use_zone_rules};
 
 /// The result of anything that reads a file.
 pub type Result<T, E = crate::model::InspectError> = std::result::Result<T, E>;

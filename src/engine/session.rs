@@ -12,8 +12,8 @@ use super::present::{dataset_view, footer_nodes, footer_view, footers_view, rows
 use super::scan::{export_columns, whole_value};
 use super::table::{Dataset, add_parts, compare_rows};
 use crate::model::{
-    Ask, ColumnsExport, ExportRequest, InspectError, Location, PreviewRequest, Query, ReportOptions, Role, Summary,
-    View, Written, ask,
+    Ask, ColumnsExport, ExportRequest, InspectError, Location, PreviewRequest, Query, ReportOptions, Role, Spelling,
+    Summary, View, Written, ask,
 };
 
 /// What one worker holds: an open file, a dataset, or two files to compare.
@@ -22,6 +22,8 @@ pub struct Session {
     /// It is kept even if it cannot be parsed, so that its raw tree can be shown.
     footer: RefCell<Option<Rc<Footer>>>,
     file: RefCell<Option<Rc<ParquetFile>>>,
+    /// The same file with its meanings, once it has been asked for.
+    meant_file: RefCell<Option<Rc<ParquetFile>>>,
     /// The pages of the open file, or of the two that are compared.
     stores: RefCell<Vec<Rc<PageStore>>>,
     dataset: RefCell<Dataset>,
@@ -31,6 +33,7 @@ pub struct Session {
 pub struct Context<'a> {
     session: &'a Session,
     sources: Vec<Box<dyn Source>>,
+    spelling: Spelling,
     task: &'a dyn Task,
 }
 
@@ -52,16 +55,28 @@ impl Session {
         sources: Vec<Box<dyn Source>>,
         task: &dyn Task,
     ) -> Result<R::Answer> {
+        self.ask_spelled(request, Spelling::Stored, sources, task).await
+    }
+
+    /// As [`Self::ask`], with the values in the answer spelled this way.
+    pub async fn ask_spelled<R: Respond>(
+        &self,
+        request: R,
+        spelling: Spelling,
+        sources: Vec<Box<dyn Source>>,
+        task: &dyn Task,
+    ) -> Result<R::Answer> {
         if R::ROLE == Role::Opens {
             self.close();
         }
-        request.respond(Context { session: self, sources, task }).await
+        request.respond(Context { session: self, sources, spelling, task }).await
     }
 
     /// Forgets the open files.
     pub fn close(&self) {
         self.footer.take();
         self.file.take();
+        self.meant_file.take();
         self.stores.take();
     }
 }
@@ -71,13 +86,30 @@ impl Context<'_> {
         self.session.footer.borrow().clone().ok_or_else(nothing_open)
     }
 
-    fn file(&self) -> Result<Rc<ParquetFile>> {
+    /// For what judges how the file is stored, or is read by programs.
+    fn stored_file(&self) -> Result<Rc<ParquetFile>> {
         self.session.file.borrow().clone().ok_or_else(nothing_open)
+    }
+
+    fn file(&self) -> Result<Rc<ParquetFile>> {
+        let mut meant = self.session.meant_file.borrow_mut();
+        match (self.spelling, &*meant) {
+            (Spelling::Stored, _) => self.stored_file(),
+            (Spelling::Meant, Some(file)) => Ok(file.clone()),
+            (Spelling::Meant, None) => Ok(meant.insert(Rc::new(self.stored_file()?.spelled(Spelling::Meant)?)).clone()),
+        }
     }
 
     /// At least one.
     fn stores(&self) -> Result<Vec<Rc<PageStore>>> {
-        Some(self.session.stores.borrow().clone()).filter(|stores| !stores.is_empty()).ok_or_else(nothing_open)
+        let stores = self
+            .session
+            .stores
+            .borrow()
+            .iter()
+            .map(|store| store.spelled(self.spelling))
+            .collect::<Result<Vec<_>>>()?;
+        Some(stores).filter(|stores| !stores.is_empty()).ok_or_else(nothing_open)
     }
 
     fn pair(&self) -> Result<[Rc<PageStore>; 2]> {
@@ -93,7 +125,7 @@ impl Context<'_> {
         let store = Rc::new(PageStore::new(Metadata::parse(&name, footer)?, input, budget));
         self.session.stores.replace(vec![store.clone()]);
         self.session.file.replace(Some(Rc::new(ParquetFile::new(store))));
-        Ok(self.file()?.summary())
+        Ok(self.stored_file()?.summary())
     }
 
     async fn compare(mut self, ask::Compare { names, budget }: ask::Compare) -> Result<View> {
@@ -128,13 +160,14 @@ respond! {
     ask::FooterNodes: |Self(position), context| Ok(footer_nodes(&*context.footer()?, position)),
     Query: |query, context| match query {
         Query::Footer => Ok(footer_view(&*context.footer()?)),
+        Query::Schema | Query::Readers | Query::Verify => context.stored_file()?.view(&query, context.task).await,
         _ => context.file()?.view(&query, context.task).await,
     },
 
     PreviewRequest: |request, context| context.file()?.preview_with(&request, context.task).await,
     ExportRequest: |request, context| context.file()?.export(&request, context.task).await,
     ColumnsExport: |request, context| export_columns(&context.stores()?, &request, context.task).await,
-    ReportOptions: |options, context| context.file()?.report(&options, context.task).await.map(|()| Written::default()),
+    ReportOptions: |options, context| context.stored_file()?.report(&options, context.task).await.map(|()| Written::default()),
     ask::WholeValue: |Self { origin, row }, context| {
         whole_value(context.stores()?.get(origin.side).ok_or_else(nothing_open)?, origin.field, row).await
     },
@@ -149,12 +182,12 @@ respond! {
     ask::Columns: |_, context| context.file()?.columns(context.task).await,
     ask::Chunks: |Self(group), context| context.file()?.chunks(group),
     ask::Pages: |Self(chunk), context| context.file()?.pages(chunk, context.task).await,
-    ask::Layout: |Self(bytes), context| context.file()?.layout(bytes, context.task).await,
+    ask::Layout: |Self(bytes), context| context.stored_file()?.layout(bytes, context.task).await,
     ask::Skipping: |Self(conditions), context| context.file()?.skipping(&conditions, context.task).await,
-    ask::Readers: |_, context| context.file()?.readers(context.task).await,
-    ask::Verify: |_, context| context.file()?.verify(context.task).await,
-    ask::Findings: |_, context| context.file()?.findings_so_far(context.task).await,
-    ask::TrySizes: |_, context| context.file()?.size_trial(context.task).await,
+    ask::Readers: |_, context| context.stored_file()?.readers(context.task).await,
+    ask::Verify: |_, context| context.stored_file()?.verify(context.task).await,
+    ask::Findings: |_, context| context.stored_file()?.findings_so_far(context.task).await,
+    ask::TrySizes: |_, context| context.stored_file()?.size_trial(context.task).await,
 
     ask::AddParts: |Self(names), context| {
         add_parts(&context.session.dataset, names, context.sources).await;

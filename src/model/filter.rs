@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde::{Deserialize, Serialize};
 
 use super::quote;
-use super::{Cell, FieldId, Kind};
+use super::{Cell, FieldId, Kind, Spelling};
 
 /// How a [`Condition`] compares. Only the two tests for null match a null.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -172,12 +172,14 @@ pub struct Filter {
     /// Stored columns, whose values together must recur in another row that meets the rest.
     /// Nulls equal each other here, but a row with nothing else repeats no other.
     pub duplicates: Vec<usize>,
+    /// How values are read in the conditions, and spelled for the search.
+    pub spelling: Spelling,
 }
 
 impl Filter {
     /// Whether it keeps every row.
     pub fn is_empty(&self) -> bool {
-        *self == Self::default()
+        self.conditions.is_empty() && self.search.is_none() && self.duplicates.is_empty()
     }
 }
 

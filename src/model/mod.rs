@@ -8,13 +8,16 @@ mod escape;
 mod export;
 mod filter;
 mod finding;
+mod json;
 mod location;
+mod markdown;
 mod needle;
 mod preview;
 mod profile;
 mod protocol;
 mod query;
 mod skipping;
+mod spelling;
 mod storage;
 mod structure;
 mod summary;
@@ -32,13 +35,16 @@ pub use escape::{spell_bytes, text_or_bytes};
 pub use export::{ColumnsExport, ExportFormat, ExportRequest, Formulas, ReportOptions, TableWriter, Written};
 pub use filter::{Condition, Filter, Listing, MatchCount, Operator, Search, SortOrder};
 pub use finding::{Finding, Severity};
+pub use json::json_tree;
 pub use location::{ChunkId, Location, Spot};
+pub use markdown::markdown_text;
 pub use needle::{Needle, folded};
 pub use preview::{Preview, PreviewRequest, RowWindow};
 pub use profile::{Bin, Histogram, Profile, Remark, ValueCount};
 pub use protocol::{Ask, Progress, Question, Role};
 pub use query::Query;
 pub use skipping::{GroupSkipping, PageSkipping, SkipReason};
+pub use spelling::Spelling;
 pub use storage::{
     AxisRange, Cardinality, ChunkStorage, ColumnStorage, DictionaryUse, Distrust, PageList, PageStorage, PageType,
     Statistics,

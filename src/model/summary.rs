@@ -15,6 +15,8 @@ pub struct Field {
     pub name: String,
     /// Such as `DECIMAL(9,2)` or `LIST<STRING>`.
     pub type_label: String,
+    /// What other metadata makes of it, such as `DURATION` or `INT64 · index`, if that is more than its type.
+    pub meant_label: Option<String>,
     /// 0 for a top-level column.
     pub depth: u8,
     /// Its stored columns, as positions in [`Summary::leaves`].
@@ -61,6 +63,8 @@ pub struct Summary {
     pub fields: Vec<Field>,
     /// The stored columns.
     pub leaves: Vec<Leaf>,
+    /// Whether any value may be spelled otherwise [as it is meant](super::Spelling::Meant).
+    pub has_meanings: bool,
     /// Where the footer disagrees with itself or with the file.
     pub problems: Vec<InspectError>,
 }

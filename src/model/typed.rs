@@ -76,8 +76,13 @@ fn has_only_quoted_semicolons(items: &Result<Vec<String>, String>) -> bool {
 
 fn split_numbers(text: &str, by_commas: Result<Vec<String>, String>) -> Result<Vec<String>, String> {
     let spaced: Vec<_> = text.split_whitespace().collect();
-    let is_one_number = units::ungroup(text.trim_start_matches('-')).is_some();
-    if is_one_number && text.contains([',', ' ']) {
+    let unsigned = text.trim_start_matches(['-', '+']);
+    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+    let is_one_number = units::ungroup(whole).is_some() && fraction.bytes().all(|digit| digit.is_ascii_digit());
+    // Nobody lists a number as `000`.
+    let has_groups =
+        text.split(',').skip(1).any(|part| part.len() == 3 && part.starts_with('0') && !part.contains('.'));
+    if (is_one_number || (has_groups && spaced.len() == 1)) && text.contains([',', ' ']) {
         return Err(format!("“{text}” could be one number or several; put a comma and a space between numbers."));
     }
     let ends_item = |word: &&str| word.ends_with(',');
@@ -146,6 +151,14 @@ fn quoted_len(text: &str, open: char, close: char, separators: &[char]) -> Optio
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_grouped_number_is_never_split() {
+        for typed in ["1,234.5", "-1,234.5", "+1,000", "1 234.5", "1,000,2,000"] {
+            assert!(split_list(typed, true).is_err(), "{typed}");
+        }
+        assert_eq!(split_list("1,234.5, 2", true).unwrap(), ["1,234.5", "2"]);
+    }
 
     fn values(typed: &str, is_numeric: bool) -> Vec<String> {
         let items = split_list(typed, is_numeric).unwrap_or_else(|why| panic!("{typed}: {why}"));

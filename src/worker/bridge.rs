@@ -18,6 +18,8 @@ pub enum Command {
         name: String,
         /// The request, [packed](pack).
         request: ByteBuf,
+        /// How the values in its answer are spelled.
+        spelling: crate::model::Spelling,
         /// The file that goes with it, if that is on a server and not among the envelope's Blobs.
         url: Option<UrlSource>,
     },

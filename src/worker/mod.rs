@@ -13,6 +13,8 @@ mod running;
 mod server;
 #[cfg(feature = "worker")]
 mod url;
+#[cfg(feature = "worker")]
+mod zones;
 
 #[cfg(feature = "worker")]
 pub use activity::Activity;

@@ -1,7 +1,6 @@
 //! Runs the page's requests as jobs that report progress and can be cancelled.
 
-use std::cell::Cell;
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::future::poll_fn;
 use std::pin::pin;
@@ -17,8 +16,8 @@ use web_sys::Blob;
 use super::activity::{self, notify, notify_read};
 use super::running::Running;
 use super::{Activity, BlobSource, Bridge, Command, Envelope, Event, Handler, Notice, ObjectCodec, pack, unpack, url};
-use crate::engine::{Respond, Result, Session, Source, Task, field_being_read};
-use crate::model::{InspectError, Role, UrlSource, VERSION};
+use crate::engine::{Respond, Result, Session, Source, Task, field_being_read, use_zone_rules};
+use crate::model::{InspectError, Role, Spelling, UrlSource, VERSION};
 
 const OTHER_BUILD: &str = "the page and the worker are from different builds";
 
@@ -29,7 +28,7 @@ thread_local! {
 }
 
 type Sources = Vec<Box<dyn Source>>;
-type Answer = for<'a> fn(&'a Session, &[u8], Sources, &'a dyn Task) -> LocalBoxFuture<'a, Result<ByteBuf>>;
+type Answer = for<'a> fn(&'a Session, &[u8], Spelling, Sources, &'a dyn Task) -> LocalBoxFuture<'a, Result<ByteBuf>>;
 
 /// One type of request that a worker answers.
 #[derive(Clone, Copy)]
@@ -41,9 +40,9 @@ pub struct Route {
 
 /// The route of requests of this type.
 pub fn route<R: Respond>() -> Route {
-    let answer: Answer = |session, request, sources, task| {
+    let answer: Answer = |session, request, spelling, sources, task| {
         let request: R = unpack(request).expect(OTHER_BUILD);
-        Box::pin(async move { Ok(pack(&session.ask(request, sources, task).await?)) })
+        Box::pin(async move { Ok(pack(&session.ask_spelled(request, spelling, sources, task).await?)) })
     };
     Route { name: R::NAME, role: R::ROLE, answer }
 }
@@ -54,6 +53,7 @@ pub fn serve(routes: Vec<Route>) {
         let text = panic.payload_as_str().unwrap_or("a panic").to_owned();
         notify(Notice::Panic { text, job: CURRENT_JOB.get(), field: field_being_read() });
     }));
+    use_zone_rules(super::zones::offset_at);
     ROUTES.with(|known| _ = known.set(routes));
     notify(Notice::Version { text: VERSION.to_owned() });
     Bridge::<Server>::registrar().encoding::<ObjectCodec>().register();
@@ -74,6 +74,7 @@ struct Server {
 struct Order {
     route: Route,
     request: ByteBuf,
+    spelling: Spelling,
     url: Option<UrlSource>,
     blobs: Vec<Blob>,
 }
@@ -82,9 +83,9 @@ impl Handler for Server {
     fn receive(&mut self, envelope: Envelope, respond: Box<dyn Fn(Envelope)>) {
         activity::note_turn();
         match envelope.message().expect(OTHER_BUILD) {
-            Command::Run { name, request, url } => {
+            Command::Run { name, request, spelling, url } => {
                 let route = ROUTES.with(|routes| routes.get()?.iter().find(|route| route.name == name).copied());
-                let order = Order { route: route.expect(OTHER_BUILD), request, url, blobs: envelope.blobs() };
+                let order = Order { route: route.expect(OTHER_BUILD), request, spelling, url, blobs: envelope.blobs() };
                 self.start(envelope.id, order, respond);
             }
             Command::Cancel => {
@@ -141,7 +142,7 @@ impl Order {
                 self.blobs.into_iter().map(|blob| Box::new(BlobSource::new(blob, Activity::Counted)) as _).collect()
             }
         };
-        let answer = (self.route.answer)(session, &self.request, sources, running).await?;
+        let answer = (self.route.answer)(session, &self.request, self.spelling, sources, running).await?;
         Ok((answer, running.output().await?))
     }
 }

@@ -12,6 +12,7 @@ mod findings;
 mod fixtures;
 mod interleaved;
 mod literals;
+mod meaning;
 #[path = "../support/panics.rs"]
 mod panics;
 mod ranked;

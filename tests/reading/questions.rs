@@ -17,6 +17,14 @@ use crate::value::Value;
 
 pub const TINY_BUDGET: u64 = MIB / 2;
 
+fn texts_in(json: &serde_json::Value) -> Vec<&str> {
+    match json {
+        serde_json::Value::Array(items) => items.iter().flat_map(texts_in).collect(),
+        serde_json::Value::Object(members) => members.values().flat_map(texts_in).collect(),
+        other => other.as_str().into_iter().collect(),
+    }
+}
+
 /// A random file, and questions about it.
 pub struct Quiz {
     pub rng: Rng,
@@ -99,7 +107,13 @@ impl Quiz {
         let text: String = letters.chars().skip(self.rng.usize(..4)).take(self.rng.usize(1..5)).collect();
         let holds = |json: &String| {
             let shown = serde_json::from_str(json).unwrap_or_else(|_| json.clone());
-            json != "null" && shown.to_lowercase().contains(&text.to_lowercase())
+            // Inside a nested value, a quote or a backslash is also found as it is, and not only escaped.
+            let tree = serde_json::from_str(json).unwrap();
+            json != "null"
+                && texts_in(&tree)
+                    .into_iter()
+                    .chain([&*shown])
+                    .any(|shown| shown.to_lowercase().contains(&text.to_lowercase()))
         };
         if text.is_empty() {
             return None;
@@ -129,7 +143,7 @@ impl Quiz {
         let conditions = (0..self.rng.usize(..3)).filter_map(|_| self.condition(&mut rows)).collect();
         let search = if self.rng.u8(..4) == 0 { self.search(&mut rows) } else { None };
         let duplicates = if self.rng.u8(..4) == 0 { self.duplicates(&mut rows) } else { Vec::new() };
-        (Filter { conditions, search, duplicates }, rows)
+        (Filter { conditions, search, duplicates, ..Filter::default() }, rows)
     }
 
     fn order(&mut self, rows: &mut [usize]) -> Option<SortOrder> {

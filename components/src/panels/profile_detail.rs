@@ -131,7 +131,8 @@ fn commonest(inspector: Inspector, profile: &Profile) -> AnyView {
             inspector,
             Condition::only(profile.leaf, cell),
             "pqi-frequent",
-            label, length_of(count, total),
+            label,
+            length_of(count, total),
             content.into_any(),
         )
     };

@@ -60,6 +60,7 @@ fn summary(rows: u64) -> Summary {
     let field = |index: usize| Field {
         name: format!("c{index}"),
         type_label: "INT32".into(),
+        meant_label: None,
         depth: 0,
         leaves: index..index + 1,
         unsupported: (index == 1).then(|| "LZO".into()),
@@ -73,6 +74,7 @@ fn summary(rows: u64) -> Summary {
         codecs: vec![],
         fields: (0..40).map(field).collect(),
         leaves: vec![],
+        has_meanings: false,
         problems: vec![],
     }
 }

@@ -1,4 +1,4 @@
-//! The stored Arrow schema. It changes no value here, but Arrow readers act on it.
+//! The stored Arrow schema. What Arrow readers make of it.
 
 use std::collections::HashSet;
 
@@ -8,8 +8,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use crate::engine::Result;
 use crate::engine::format::{Metadata, is_dictionary};
 use crate::engine::io::guard;
-
-pub const HINT_KEY: &str = "ARROW:schema";
+use crate::engine::value::HINT_KEY;
 
 pub fn decode_hint(encoded: &[u8]) -> Result<Schema> {
     let message = guard(HINT_KEY, || BASE64_STANDARD.decode(encoded))?;

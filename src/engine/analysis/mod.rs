@@ -18,8 +18,8 @@ mod trial;
 mod verify;
 
 pub use arrangement::Arrangement;
-pub use findings::{CalendarSign, FooterRemedy, Observation, Topic, observe};
-pub use hint::{ArrowHints, HINT_KEY, decode_hint};
+pub use findings::{FooterRemedy, Observation, Topic, observe};
+pub use hint::{ArrowHints, decode_hint};
 pub use layout::{ByteLayout, Content, Extent};
 pub use page_list::{count_levels, has_countable_levels, list_pages, set_aside};
 pub use profile::profile;

@@ -2,12 +2,12 @@
 
 use std::cmp::{Ordering, Reverse};
 
-use super::hint::{ArrowHints, HINT_KEY};
+use super::hint::ArrowHints;
 use super::survey::{ColumnSurvey, Surveyor};
 use crate::engine::Result;
 use crate::engine::format::{Bounds, Metadata, ValueKind};
 use crate::engine::io::Task;
-use crate::engine::value::{Ordered, Spelled, Trust, ValueRange};
+use crate::engine::value::{HINT_KEY, Ordered, Spelled, Trust, ValueRange};
 use crate::model::{AxisRange, Cardinality, ChunkId, ChunkStorage, ColumnStorage, OwnedCell, Statistics};
 
 /// All stored columns, largest first.

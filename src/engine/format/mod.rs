@@ -20,4 +20,6 @@ pub use footer::{Footer, MAGIC};
 pub use header::{Header, PageKind, is_dictionary};
 pub use metadata::{Metadata, Sizes, unsigned};
 pub use page_counts::{PageCounts, PageStyle};
-pub use schema::{Annotation, Field, Form, Leaf, MAX_NESTING, Schema, Shape, Unit, ValueKind, bare_type};
+pub use schema::{
+    Annotation, Field, Form, Frequency, Leaf, MAX_NESTING, Meaning, Schema, Shape, Unit, ValueKind, bare_type,
+};

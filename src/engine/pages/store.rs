@@ -1,14 +1,16 @@
 //! A file's pages, and what is remembered of them between requests.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use super::map::PageMaps;
 use super::walker::HEADER_GUESS;
 use crate::engine::Result;
 use crate::engine::format::{Footer, Header, Metadata};
 use crate::engine::io::{Budget, Input, Source, Step, length};
-use crate::model::{InspectError, units};
+use crate::engine::value::read_meanings;
+use crate::model::{InspectError, Spelling, units};
 
 const MAX_HEADER: u64 = 16 << 20;
 /// A header that does not fit what is at hand is tried again with this many times as much.
@@ -16,6 +18,13 @@ const HEADER_GROWTH: u64 = 8;
 
 pub struct PageStore {
     metadata: Metadata,
+    pages: Rc<Pages>,
+    /// The same pages, with the meanings of their columns. It is made when first asked for.
+    meant: OnceCell<Result<Rc<Self>>>,
+}
+
+/// All that does not depend on how values are spelled.
+struct Pages {
     input: Input,
     budget: Budget,
     maps: PageMaps,
@@ -26,13 +35,19 @@ pub struct PageStore {
 impl PageStore {
     /// Reads hold at most `budget` bytes of payload at a time.
     pub fn new(metadata: Metadata, input: Input, budget: u64) -> Self {
-        Self {
-            metadata,
-            input,
-            budget: Budget::new(budget),
-            maps: PageMaps::default(),
-            checked_pages: RefCell::default(),
-        }
+        let pages =
+            Pages { input, budget: Budget::new(budget), maps: PageMaps::default(), checked_pages: RefCell::default() };
+        Self { metadata, pages: Rc::new(pages), meant: OnceCell::new() }
+    }
+
+    /// The store whose values are spelled this way. This one must spell them as they are stored.
+    pub fn spelled(self: &Rc<Self>, spelling: Spelling) -> Result<Rc<Self>> {
+        let meant = || {
+            let metadata =
+                self.metadata.with_meanings(read_meanings(&self.metadata).into_iter().map(|said| said.meaning))?;
+            Ok(Rc::new(Self { metadata, pages: self.pages.clone(), meant: OnceCell::new() }))
+        };
+        if spelling == Spelling::Stored { Ok(self.clone()) } else { self.meant.get_or_init(meant).clone() }
     }
 
     /// Reads and parses the footer.
@@ -47,30 +62,30 @@ impl PageStore {
     }
 
     pub fn input(&self) -> &Input {
-        &self.input
+        &self.pages.input
     }
 
     pub fn budget(&self) -> &Budget {
-        &self.budget
+        &self.pages.budget
     }
 
     pub fn maps(&self) -> &PageMaps {
-        &self.maps
+        &self.pages.maps
     }
 
     pub(super) fn is_checked(&self, page: &Header) -> bool {
-        self.checked_pages.borrow().contains(&page.offset)
+        self.pages.checked_pages.borrow().contains(&page.offset)
     }
 
     pub(super) fn note_checked(&self, page: &Header) {
-        self.checked_pages.borrow_mut().insert(page.offset);
+        self.pages.checked_pages.borrow_mut().insert(page.offset);
     }
 
     /// The header at `offset`, from bytes already read.
     pub fn held_header(&self, offset: u64) -> Result<Step<Header>> {
         let data_end = self.metadata.footer().start();
         let room = data_end.saturating_sub(offset).min(MAX_HEADER);
-        let held = self.input.held(offset);
+        let held = self.input().held(offset);
         let held = &held[..held.len().min(room as usize)];
         match Header::parse(held, offset)? {
             Some(header) if header.body.end > data_end => {
@@ -87,7 +102,7 @@ impl PageStore {
         loop {
             match self.held_header(offset)? {
                 Step::Ready(header) => return Ok(header),
-                Step::Need(range) => self.input.prefetch([range]).await?,
+                Step::Need(range) => self.input().prefetch([range]).await?,
             }
         }
     }

@@ -1,14 +1,14 @@
 //! Who wrote the file, and its key/value entries.
 
 use arrow_schema::{DataType, Field};
-use serde_json::value::RawValue;
 
 use super::words::{NOT_RECORDED, yes_no};
 use crate::engine::Result;
-use crate::engine::analysis::{HINT_KEY, decode_hint};
-use crate::engine::format::{MAX_NESTING, Metadata, Sizes};
+use crate::engine::analysis::decode_hint;
+use crate::engine::format::{Metadata, Sizes};
+use crate::engine::value::HINT_KEY;
 use crate::model::Format::{Bound, Count, Plain};
-use crate::model::{Block, Cells, InspectError, Kind, Place, Table, View, text_or_bytes, units};
+use crate::model::{Block, InspectError, Place, Table, View, json_tree, text_or_bytes, units};
 
 pub fn metadata_view(metadata: &Metadata) -> View {
     let size = |bytes| format!("{} ({} bytes)", units::bytes(bytes), units::count(bytes));
@@ -61,7 +61,7 @@ pub fn entry_view(metadata: &Metadata, index: usize) -> Result<View> {
             Ok(table) => view.table(table),
             Err(error) => view.push(Block::Failure(error)),
         };
-        view.hint("This is a hint for Arrow readers. It never changes or blocks a value here.");
+        view.hint("This is a hint for Arrow readers. It never blocks a value here.");
     } else if let Some(tree) = json_tree(value) {
         view.push(Block::Tree(tree));
     }
@@ -97,35 +97,4 @@ fn add_field(field: &Field, depth: u8, table: &mut Table) {
     let metadata = (!metadata.is_empty()).then(|| metadata.join(", "));
     table.row().cell(field.name()).cell(label).cell(yes_no(field.is_nullable())).cell(metadata);
     children.iter().for_each(|child| add_field(child, depth + 1, table));
-}
-
-/// An object or array as a tree. Numbers keep the digits that were written.
-fn json_tree(json: &[u8]) -> Option<Cells> {
-    let raw: &RawValue = serde_json::from_slice(json).ok()?;
-    let mut cells = Cells::default();
-    push_json(raw.get(), 0, &mut cells).filter(|()| cells.get(0).is_nested()).map(|()| cells)
-}
-
-fn push_json(json: &str, depth: usize, cells: &mut Cells) -> Option<()> {
-    match json.as_bytes().first().filter(|_| depth <= MAX_NESTING)? {
-        b'{' => {
-            let members: indexmap::IndexMap<String, &RawValue> = serde_json::from_str(json).ok()?;
-            cells.nest(Kind::Object, |cells| {
-                members.iter().try_for_each(|(key, value)| {
-                    cells.push_text(key);
-                    push_json(value.get(), depth + 1, cells)
-                })
-            })?;
-        }
-        b'[' => {
-            let items: Vec<&RawValue> = serde_json::from_str(json).ok()?;
-            cells
-                .nest(Kind::List, |cells| items.iter().try_for_each(|item| push_json(item.get(), depth + 1, cells)))?;
-        }
-        b'"' => cells.push_text(&serde_json::from_str::<String>(json).ok()?),
-        b'n' => cells.push_null(),
-        b't' | b'f' => cells.push(Kind::Bool, json.as_bytes()),
-        _ => cells.push(Kind::Number, json.as_bytes()),
-    }
-    Some(())
 }

@@ -15,6 +15,7 @@ mod footer_tree;
 mod groups;
 mod layout;
 mod levels;
+mod meaning;
 mod metadata;
 mod partitions;
 mod preview;

@@ -1,15 +1,18 @@
 //! What the first screen needs.
 
-use crate::engine::format::Metadata;
-use crate::engine::value::Ordered;
+use super::meaning::meant_label;
+use crate::engine::format::{Meaning, Metadata};
+use crate::engine::value::{Ordered, read_meanings};
 use crate::model::{Field, FieldId, Leaf, Summary};
 
 pub fn summary(metadata: &Metadata) -> Summary {
     let schema = metadata.schema();
     let obstacles = metadata.obstacles();
+    let said = read_meanings(metadata);
     let fields = schema.fields.iter().map(|field| Field {
         name: field.name.clone(),
         type_label: field.type_label.clone(),
+        meant_label: meant_label(schema, field, &said),
         depth: field.route.len() as u8,
         leaves: field.leaves.clone(),
         unsupported: obstacles[field.leaves.clone()].iter().flatten().next().cloned(),
@@ -37,6 +40,7 @@ pub fn summary(metadata: &Metadata) -> Summary {
         codecs: metadata.codecs(metadata.chunks()),
         fields: fields.collect(),
         leaves: leaves.collect(),
+        has_meanings: said.iter().any(|said| said.meaning != Meaning::None),
         problems: metadata.problems(),
     }
 }

@@ -34,7 +34,7 @@ pub async fn export(store: &PageStore, lister: &Lister, request: &ExportRequest,
         output.progress.total = length(&rows);
         gatherer.stream(rows.into(), &mut async |table| output.write(table).await).await?;
     } else {
-        let listed = lister.list(store, &request.listing)?;
+        let listed = lister.list(&request.listing)?;
         let ranks = request.rows.start..listed.count_up_to(request.rows.end, task).await?;
         output.progress.total = length(&ranks);
         for start in ranks.clone().step_by(LISTED_AT_ONCE as usize) {

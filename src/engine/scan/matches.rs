@@ -28,6 +28,7 @@ const MOST_STEP_ROWS: u64 = 1 << 19;
 const LEAST_STEP_ROWS: u64 = 256;
 
 pub struct Matches {
+    store: Rc<PageStore>,
     filter: Filter,
     /// Held for the length of a step. A step that is dropped midway has changed nothing.
     scan: Mutex<Scan>,
@@ -50,7 +51,8 @@ struct Scan {
 }
 
 impl Matches {
-    pub fn new(metadata: &Metadata, filter: &Filter) -> Result<Self> {
+    pub fn new(store: Rc<PageStore>, filter: &Filter) -> Result<Self> {
+        let metadata = store.metadata();
         check_key_columns(metadata, &filter.duplicates)?;
         let tests = Predicate::all(metadata, &filter.conditions)?.into_iter();
         let mut conditions: Vec<_> = tests.map(|predicate| ConditionTest::new(metadata, predicate)).collect();
@@ -67,7 +69,13 @@ impl Matches {
             candidates: Rc::default(),
         };
         let count = MatchCount { total: metadata.rows(), ..MatchCount::default() };
-        Ok(Self { filter: filter.clone(), scan: Mutex::new(scan), found: RefCell::default(), count: count.into() })
+        Ok(Self {
+            store,
+            filter: filter.clone(),
+            scan: Mutex::new(scan),
+            found: RefCell::default(),
+            count: count.into(),
+        })
     }
 
     pub fn filter(&self) -> &Filter {
@@ -83,16 +91,17 @@ impl Matches {
     }
 
     /// Goes on until there are this many matches, or no more rows.
-    pub async fn find(&self, matches: u64, store: &PageStore, task: &dyn Task) -> Result<()> {
+    pub async fn find(&self, matches: u64, task: &dyn Task) -> Result<()> {
         while self.count().matches < matches && !self.count().is_final() {
             task.progress(self.count().searched, self.count().total).await;
-            self.advance(store, task).await?;
+            self.advance(task).await?;
         }
         Ok(())
     }
 
     /// Takes one step, unless all is known.
-    pub async fn advance(&self, store: &PageStore, task: &dyn Task) -> Result<()> {
+    pub async fn advance(&self, task: &dyn Task) -> Result<()> {
+        let store = &*self.store;
         let mut scan = self.scan.lock().await;
         let mut count = self.count();
         if count.is_final() {

@@ -7,7 +7,7 @@ use memchr::memmem::Finder;
 use parquet::basic::Type as Physical;
 
 use crate::engine::Result;
-use crate::engine::format::{Annotation, Bounds, Metadata, ValueKind};
+use crate::engine::format::{Annotation, Bounds, Meaning, Metadata, ValueKind};
 use crate::engine::value::{Literal, Order, Ordered, Trust, literal, value_length, with_spelling};
 use crate::model::units::counted;
 use crate::model::{ChunkId, Condition, InspectError, Operator, SkipReason};
@@ -46,7 +46,7 @@ fn subject_of(kind: &ValueKind, operator: Operator) -> Result<Subject, String> {
         IsNull | IsNotNull => Subject::Value,
         LengthBetween if kind.is_bytes() && !kind.is_numeric() => Subject::Length,
         LengthBetween => return Err("only text and bytes have a length".to_owned()),
-        Contains | StartsWith if !has_strings => Subject::Spelling,
+        Contains | StartsWith if !has_strings || kind.meaning == Meaning::MaybeText => Subject::Spelling,
         _ if kind.order().is_some() => Subject::Value,
         Equal | NotEqual | In | NotIn => Subject::Spelling,
         _ => return Err(format!("the type has no order, so “{}” cannot be tested", operator.label())),

@@ -8,10 +8,10 @@ use super::row_set::RowSet;
 use super::rows::RowReader;
 use super::stream::BatchStream;
 use crate::engine::Result;
-use crate::engine::format::{Form, Metadata, ValueKind};
+use crate::engine::format::{Form, Meaning, Metadata, ValueKind};
 use crate::engine::pages::PageStore;
 use crate::engine::value::with_spelling;
-use crate::model::{FieldId, Needle, Search};
+use crate::model::{Cell, FieldId, Needle, Search};
 
 pub struct SearchTest {
     needle: Needle,
@@ -24,6 +24,7 @@ pub struct SearchTest {
 /// Whether a value of this type could be spelled with all the needle's characters.
 fn could_hold(kind: &ValueKind, needle: &Needle) -> bool {
     let alphabet = match kind.physical {
+        _ if kind.meaning != Meaning::None => return true,
         _ if kind.is_float() => "0123456789.+-e[]nafity",
         _ if kind.is_temporal() => "0123456789.+-:tz",
         Physical::BOOLEAN => "truefals",
@@ -31,6 +32,10 @@ fn could_hold(kind: &ValueKind, needle: &Needle) -> bool {
         _ => return true,
     };
     needle.text().chars().all(|letter| alphabet.contains(letter))
+}
+
+fn any_text(cell: Cell, holds: &impl Fn(&[u8]) -> bool) -> bool {
+    if cell.is_nested() { cell.items().any(|item| any_text(item, holds)) } else { holds(cell.text().as_bytes()) }
 }
 
 impl SearchTest {
@@ -61,6 +66,9 @@ impl SearchTest {
     /// Whether each row holds the text.
     pub async fn verdicts(&mut self, store: &PageStore, rows: &RowSet) -> Result<Vec<bool>> {
         let holds = |text: &[u8]| self.needle.find(text).is_some();
+        // JSON shows these otherwise than they are.
+        let has_escapes =
+            self.needle.text().contains(|letter: char| matches!(letter, '"' | '\\') || letter.is_control());
         let mut found = vec![false; rows.len() as usize];
         let mut add =
             |verdicts: Vec<bool>| found.iter_mut().zip(verdicts).for_each(|(found, verdict)| *found |= verdict);
@@ -80,7 +88,12 @@ impl SearchTest {
             let mut reader = RowReader::new([(store, field)], rows.clone())?;
             let mut verdicts = Vec::new();
             while let Some(table) = reader.next().await? {
-                verdicts.extend(table.columns[0].cells.iter().map(|cell| holds(cell.text().as_bytes())));
+                verdicts.extend(
+                    table.columns[0]
+                        .cells
+                        .iter()
+                        .map(|cell| holds(cell.text().as_bytes()) || (has_escapes && any_text(cell, &holds))),
+                );
             }
             add(verdicts);
         }

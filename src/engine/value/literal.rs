@@ -6,8 +6,10 @@ use num_bigint::BigInt;
 use parquet::basic::Type as Physical;
 
 use super::order::{Order, Ordered};
-use super::spell::{JULIAN_EPOCH, NANOS_PER_DAY, days_from, year_month_day};
-use crate::engine::format::{Annotation, Unit, ValueKind};
+use super::period::find_period;
+use super::spell::{JULIAN_EPOCH, NANOS_PER_DAY, infinity, with_spelling};
+use super::typed_time::{clock, instant, typed_duration};
+use crate::engine::format::{Annotation, Meaning, Unit, ValueKind};
 use crate::model::units::ungroup;
 use crate::model::unquote;
 
@@ -16,8 +18,6 @@ type Parsed<T> = Result<T, &'static str>;
 
 const OUT_OF_RANGE: &str = "is outside the range of the column's type";
 const NOT_A_NUMBER: &str = "is not a number; use a point for decimals, as in 1,234.5";
-const NOT_A_DATE: &str = "is not a date with the year first, such as 2027-01-31";
-const NOT_A_TIME: &str = "has no valid time of day, such as 23:59:59.5";
 
 /// A typed value.
 #[derive(Clone)]
@@ -64,6 +64,9 @@ pub fn parse(kind: &ValueKind, typed: &str) -> Result<Literal, String> {
     if text.is_empty() {
         return Err(if kind.is_text() { "enter a value (\"\" is empty text)" } else { "enter a value" }.to_owned());
     }
+    if text.eq_ignore_ascii_case("null") && kind.order() != Some(Order::Bytes) {
+        return Err("null equals nothing; use “is null” or “is not null”".to_owned());
+    }
     let literal = match from_hex(text).filter(|_| kind.order() == Some(Order::Bytes)) {
         Some(bytes) => Ok(Literal::exactly(bytes)),
         None => value(kind, &unquote(text)),
@@ -86,6 +89,9 @@ fn from_hex(text: &str) -> Option<Vec<u8>> {
 }
 
 fn value(kind: &ValueKind, text: &str) -> Parsed<Literal> {
+    if let Some(literal) = meant(kind, text) {
+        return literal;
+    }
     let number = match (&kind.annotation, kind.physical) {
         _ if kind.is_text() => return Ok(Literal::exactly(text.into())),
         _ if kind.is_float() => return float(kind, text),
@@ -93,15 +99,46 @@ fn value(kind: &ValueKind, text: &str) -> Parsed<Literal> {
             return Ok(Literal::exactly(uuid::Uuid::try_parse(text).map_err(|_| "is not a UUID")?.as_bytes().into()));
         }
         (Annotation::Decimal { scale, .. }, _) => scaled(text, *scale)?,
-        (Annotation::Date, _) => ticks(instant(text, false)?, NANOS_PER_DAY),
+        (Annotation::Date, _) => ticks(instant(text, false, &kind.meaning)?, NANOS_PER_DAY),
         (Annotation::Time { unit, .. }, _) => ticks(clock(text.trim_end_matches(['Z', 'z']))?, nanos_in(*unit)),
-        (Annotation::Timestamp { unit, utc }, _) => ticks(instant(text, *utc)?, nanos_in(*unit)),
+        (Annotation::Timestamp { unit, utc }, _) => ticks(instant(text, *utc, &kind.meaning)?, nanos_in(*unit)),
         (_, Physical::INT32 | Physical::INT64) => scaled(text, 0)?,
-        (_, Physical::INT96) => return int96(instant(text, false)?).map(Literal::exactly),
+        (_, Physical::INT96) => return int96(instant(text, false, &kind.meaning)?).map(Literal::exactly),
         (_, Physical::BOOLEAN) => return boolean(text).map(|flag| Literal::exactly(vec![flag.into()])),
         _ => return unescape(text).map(Literal::exactly),
     };
     Ok(stored(kind, number))
+}
+
+/// `None` where the column's meaning says nothing about this text.
+fn meant(kind: &ValueKind, text: &str) -> Option<Parsed<Literal>> {
+    let whole = |number: i128| stored(kind, ticks(number, 1));
+    Some(match &kind.meaning {
+        Meaning::Duration(digits) => {
+            typed_duration(text).map(|nanos| stored(kind, ticks(nanos, 10i128.pow(9 - digits))))
+        }
+        Meaning::Period(frequency) => find_period(*frequency, text)
+            .map(|ordinal| whole(ordinal.into()))
+            .ok_or("is not a period as the column shows them"),
+        Meaning::Int128 { .. } => scaled(text, 0).map(|number| stored(kind, number)),
+        Meaning::MaybeText => {
+            // An escape is meant as one where the value would be shown with it.
+            let escaped = unescape(text)
+                .ok()
+                .filter(|bytes| with_spelling(kind, bytes, |shown| shown.eq_ignore_ascii_case(text.as_bytes())));
+            Ok(Literal::exactly(escaped.unwrap_or_else(|| text.into())))
+        }
+        Meaning::Unbounded => match text.to_lowercase().trim_start_matches('+') {
+            "infinity" | "inf" => Ok(whole(infinity(kind))),
+            "-infinity" | "-inf" => Ok(whole(-infinity(kind))),
+            _ => return None,
+        },
+        Meaning::Labels(names) => match names.iter().position(|name| name == text) {
+            Some(position) => Ok(whole(position as i128)),
+            None => scaled(text, 0).map(|number| stored(kind, number)).map_err(|_| "is none of the column's labels"),
+        },
+        Meaning::None | Meaning::Zone(_) | Meaning::Geometry | Meaning::Julian => return None,
+    })
 }
 
 fn int96(nanos: i128) -> Parsed<Vec<u8>> {
@@ -146,7 +183,7 @@ fn number(text: &str) -> Parsed<(&'static str, String, &str, i64)> {
 fn scaled(text: &str, scale: i64) -> Parsed<Units> {
     let (sign, whole, fraction, exponent) = number(text)?;
     if scale == 0 && exponent == 0 && fraction.len() == 3 && whole.len() <= 3 && whole != "0" {
-        return Err("could be a fraction or thousands; leave out the point");
+        return Err("could be a fraction or thousands; add a digit for a fraction, or leave out the point");
     }
     let digits: BigInt = format!("{sign}{whole}{fraction}").parse().map_err(|_| NOT_A_NUMBER)?;
     let shift = scale + exponent - fraction.len() as i64;
@@ -172,7 +209,7 @@ fn stored(kind: &ValueKind, Units { whole, rest }: Units) -> Literal {
     };
     let mut bytes = number.to_signed_bytes_le();
     bytes.resize(kind.width().unwrap_or(bytes.len()), if number < BigInt::ZERO { 0xFF } else { 0 });
-    if kind.is_bytes() {
+    if kind.is_bytes() && kind.meaning == Meaning::None {
         bytes.reverse();
     }
     Literal::near(bytes, excess)
@@ -193,7 +230,15 @@ fn float(kind: &ValueKind, text: &str) -> Parsed<Literal> {
         () if wide.is_nan() || narrow.to_string().parse() == Ok(wide) => (narrow_bytes, Some(wide_bytes)),
         () => (wide_bytes, Some(narrow_bytes)),
     };
-    Ok(Literal { rival, ..Literal::exactly(value) })
+    // A number that is too large or too small for a DOUBLE is neither infinity nor zero.
+    let has_digit = plain.split('e').next().is_some_and(|digits| digits.contains(|digit| ('1'..='9').contains(&digit)));
+    let away_from_zero = if wide.is_sign_negative() { Ordering::Less } else { Ordering::Greater };
+    let excess = match wide {
+        0.0 if has_digit => away_from_zero,
+        _ if wide.is_infinite() && has_digit => away_from_zero.reverse(),
+        _ => Ordering::Equal,
+    };
+    Ok(Literal { rival, ..Literal::near(value, excess) })
 }
 
 fn nanos_in(unit: Unit) -> i128 {
@@ -202,60 +247,6 @@ fn nanos_in(unit: Unit) -> i128 {
 
 fn ticks(nanos: i128, tick: i128) -> Units {
     Units::dividing(nanos.into(), tick.into())
-}
-
-/// Nanoseconds from 1970.
-fn instant(text: &str, is_utc: bool) -> Parsed<i128> {
-    let text = text.trim().to_uppercase();
-    let (text, is_zulu) =
-        text.strip_suffix('Z').or(text.strip_suffix("UTC")).map_or((&*text, false), |rest| (rest.trim(), true));
-    let (day, time) = text.split_once(['T', ' ']).unwrap_or((text, "0:00"));
-    let (time, offset) = time.find(['+', '-']).map_or((time, None), |at| (&time[..at], Some(time.split_at(at + 1))));
-    if !is_utc && (is_zulu || offset.is_some()) {
-        return Err("has a time zone, and the column has none; leave it out");
-    }
-    let offset = offset.map_or(Ok(0), |(before, digits)| {
-        let (hours, minutes) = digits.split_once(':').or(digits.split_at_checked(2)).unwrap_or((digits, ""));
-        clock(&format!("{hours}:{minutes:0>2}")).map(|nanos| if before.ends_with('-') { -nanos } else { nanos })
-    })?;
-    Ok(i128::from(date(day).ok_or(NOT_A_DATE)?) * NANOS_PER_DAY + clock(time)? - offset)
-}
-
-fn date(text: &str) -> Option<i64> {
-    let (sign, text) = text.strip_prefix('-').map_or((1, text.trim_start_matches('+')), |rest| (-1, rest));
-    let parts: Vec<_> = match text.len() {
-        8 if text.bytes().all(|digit| digit.is_ascii_digit()) => vec![&text[..4], &text[4..6], &text[6..]],
-        _ => text.split(['-', '/', '.']).collect(),
-    };
-    let [year, month, day] = parts[..] else { return None };
-    let year = i64::from(year.parse::<u32>().ok().filter(|_| year.len() >= 4)?) * sign;
-    let (month, day) = (month.parse::<u8>().ok()?.into(), day.parse::<u8>().ok()?.into());
-    Some(days_from(year, month, day)).filter(|days| year_month_day(*days) == (year, month, day))
-}
-
-/// Nanoseconds from midnight.
-fn clock(text: &str) -> Parsed<i128> {
-    let text = text.trim().to_uppercase();
-    let half = [("AM", 0), ("PM", 12)].iter().find_map(|(mark, hours)| Some((text.strip_suffix(mark)?.trim(), *hours)));
-    let bare = half.map_or(&*text, |(bare, _)| bare);
-    let (whole, fraction) = bare.split_once(['.', ',']).unwrap_or((bare, "0"));
-    let parts = whole.split(':').map(|part| part.parse().ok()).collect::<Option<Vec<u8>>>().ok_or(NOT_A_TIME)?;
-    let (hours, minutes, seconds) = match parts[..] {
-        [hours, minutes] if whole == bare => (hours, minutes, 0),
-        [hours, minutes, seconds] => (hours, minutes, seconds),
-        _ => return Err(NOT_A_TIME),
-    };
-    if hours > if half.is_some() { 12 } else { 23 }
-        || minutes > 59
-        || seconds > 59
-        || fraction.len() > 9
-        || fraction.starts_with('+')
-    {
-        return Err(NOT_A_TIME);
-    }
-    let hours = half.map_or(hours, |(_, added)| hours % 12 + added);
-    let nanos: u32 = format!("{fraction:0<9}").parse().map_err(|_| NOT_A_TIME)?;
-    Ok(((i128::from(hours) * 60 + i128::from(minutes)) * 60 + i128::from(seconds)) * 1_000_000_000 + i128::from(nanos))
 }
 
 fn unescape(text: &str) -> Parsed<Vec<u8>> {
@@ -277,7 +268,7 @@ mod tests {
     use crate::engine::value::spell::Spelled;
 
     fn check(physical: Physical, annotation: Annotation, spelled: &str, same: &[&str], inexact_or_refused: &[&str]) {
-        let kind = ValueKind { physical, length: 5, annotation };
+        let kind = ValueKind { length: 5, annotation, ..ValueKind::plain(physical) };
         for typed in same.iter().chain([&spelled]) {
             assert_eq!(Spelled(&kind, &parse(&kind, typed).unwrap().value).brief(), spelled, "{typed}");
         }
@@ -310,7 +301,7 @@ mod tests {
             &["0.001", "1e20", "1.200,50"],
         );
         check(Physical::FLOAT, Annotation::None, "0.1", &[".1", "1e-1"], &["0,1"]);
-        check(Physical::DOUBLE, Annotation::None, "[-Infinity]", &["-inf"], &["in"]);
+        check(Physical::DOUBLE, Annotation::None, "[-Infinity]", &["-inf"], &["in", "1e400", "1e-400"]);
     }
 
     #[test]

@@ -3,13 +3,19 @@
 mod bloom;
 mod key;
 pub mod literal;
+mod meaning;
 mod order;
+mod period;
 pub mod spell;
 mod trust;
+mod typed_time;
+mod zone;
 
 pub use bloom::may_hold;
 pub use key::{Amount, Keying, ValueKey, value_length};
 pub use literal::Literal;
+pub use meaning::{CalendarSign, HINT_KEY, Said, calendar_sign, crs_name, read_meanings};
 pub use order::{Order, Ordered};
 pub use spell::{Fidelity, LABEL_CHARS, Spelled, big_integer, days_from, float, integer, with_spelling};
 pub use trust::{Trust, ValueRange};
+pub use zone::{ZoneRules, fixed_offset, use_zone_rules};

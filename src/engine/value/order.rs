@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use parquet::basic::Type as Physical;
 
-use super::spell::{big_integer, float, integer};
-use crate::engine::format::{Annotation, ValueKind};
+use super::spell::{big_integer, float, int128, integer};
+use crate::engine::format::{Annotation, Meaning, ValueKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
@@ -43,6 +43,8 @@ impl Ordered for ValueKind {
             Annotation::Interval | Annotation::Geometry(_) | Annotation::Geography(_) | Annotation::Unrecognized(_) => {
                 None
             }
+            _ if self.meaning == Meaning::Geometry => None,
+            _ if matches!(self.meaning, Meaning::Int128 { .. }) => Some(Order::Decimal),
             _ if self.is_float() => Some(Order::Float),
             Annotation::Decimal { .. } if self.is_bytes() => Some(Order::Decimal),
             _ if self.is_bytes() => Some(Order::Bytes),
@@ -54,6 +56,9 @@ impl Ordered for ValueKind {
         match self.order()? {
             Order::Bytes => Some(a.cmp(b)),
             Order::Float => float(a)?.partial_cmp(&float(b)?),
+            _ if matches!(self.meaning, Meaning::Int128 { .. }) => {
+                Some(int128(a, !self.is_unsigned()).cmp(&int128(b, !self.is_unsigned())))
+            }
             Order::Decimal if a.len().max(b.len()) > 16 => Some(big_integer(a).cmp(&big_integer(b))),
             Order::Decimal | Order::Integer => Some(integer(self, a)?.cmp(&integer(self, b)?)),
         }
@@ -76,6 +81,9 @@ impl Ordered for ValueKind {
             Order::Float => float(value).filter(|number| !number.is_nan()).map(|number| number.clamp(-1e300, 1e300)),
             Order::Bytes => {
                 Some(value.iter().skip(shared).take(6).rev().fold(0.0, |rest, byte| (f64::from(*byte) + rest) / 256.0))
+            }
+            _ if matches!(self.meaning, Meaning::Int128 { .. }) => {
+                int128(value, !self.is_unsigned()).to_string().parse().ok()
             }
             _ => {
                 integer(self, value).map(|number| number as f64).or_else(|| big_integer(value).to_string().parse().ok())

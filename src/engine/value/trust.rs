@@ -6,7 +6,7 @@ use parquet::basic::{ColumnOrder, Type as Physical};
 
 use super::order::{Order, Ordered};
 use super::spell::integer;
-use crate::engine::format::{Bounds, Metadata, ValueKind};
+use crate::engine::format::{Bounds, Meaning, Metadata, ValueKind};
 use crate::model::{ChunkId, Distrust};
 
 /// A minimum and a maximum, as plain bytes.
@@ -78,7 +78,9 @@ impl<'a> Trust<'a> {
         let has_one_value = bounds.min == bounds.max;
         Some(match () {
             () if kind.order().is_none() => Distrust::Unordered,
-            () if order == Some(ColumnOrder::UNKNOWN) => Distrust::UnknownOrder,
+            () if order == Some(ColumnOrder::UNKNOWN) || matches!(kind.meaning, Meaning::Int128 { .. }) => {
+                Distrust::UnknownOrder
+            }
             () if kind.physical == Physical::INT96 && order != Some(ColumnOrder::INT96_TIMESTAMP_ORDER) => {
                 Distrust::Int96
             }

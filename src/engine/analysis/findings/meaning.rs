@@ -2,15 +2,14 @@
 
 use parquet::basic::Type as Physical;
 
-use super::{CalendarSign, Evidence, Observation, Topic, sum, warning_if};
+use super::{Evidence, Observation, Topic, sum, warning_if};
 use crate::engine::analysis::collisions::{Collision, name_collisions};
 use crate::engine::analysis::survey::ColumnSurvey;
 use crate::engine::analysis::tags::tag;
 use crate::engine::format::{Annotation, ValueKind};
-use crate::engine::value::{Ordered, Trust, days_from, float};
+use crate::engine::value::{CalendarSign, Ordered, Trust, calendar_sign, days_from, float};
 use crate::model::{Place, Severity};
 
-const SPARK_SCHEMA_KEY: &str = "org.apache.spark.sql.parquet.row.metadata";
 const SECONDS_PER_DAY: i128 = 86_400;
 
 fn about(topic: Topic, severity: Severity, columns: &[&ColumnSurvey]) -> Option<Observation> {
@@ -76,17 +75,8 @@ impl Evidence<'_> {
         about(Topic::Int96, Severity::Warning, &self.columns(|column| self.is_int96(column)))
     }
 
-    /// Spark rebased without a marker before 3.0, and INT96 before 3.1.
     fn calendar_sign(&self, column: &ColumnSurvey) -> Option<CalendarSign> {
-        let (key, first_marked) = match self.is_int96(column) {
-            true => ("org.apache.spark.legacyINT96", "3.1"),
-            false => ("org.apache.spark.legacyDateTime", "3.0"),
-        };
-        match self.metadata.entry("org.apache.spark.version") {
-            _ if self.metadata.entry(key).is_some() => Some(CalendarSign::Entry(key)),
-            Some(version) => (version < first_marked.as_bytes()).then_some(CalendarSign::OldVersion),
-            None => self.metadata.entry(SPARK_SCHEMA_KEY).map(|_| CalendarSign::NoVersion),
-        }
+        calendar_sign(self.metadata, self.is_int96(column))
     }
 
     fn legacy_calendar(&self) -> Option<Observation> {

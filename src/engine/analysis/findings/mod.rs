@@ -14,6 +14,7 @@ use super::survey::{ColumnSurvey, Surveyor};
 use crate::engine::Result;
 use crate::engine::format::{Metadata, Sizes};
 use crate::engine::io::Task;
+use crate::engine::value::CalendarSign;
 use crate::model::{Distrust, ErrorKind, InspectError, Place, Severity};
 
 /// Bytes are sampled of this many columns, the largest first.
@@ -58,14 +59,6 @@ pub enum FooterRemedy {
     Regroup { good_rows: u64 },
     DropEntries,
     Split,
-}
-
-/// What shows that a file uses Spark's legacy calendar.
-#[derive(Clone, Copy)]
-pub enum CalendarSign {
-    Entry(&'static str),
-    OldVersion,
-    NoVersion,
 }
 
 impl Observation {

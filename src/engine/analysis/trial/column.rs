@@ -88,7 +88,7 @@ pub fn written_kind(kind: &ValueKind, kept: &Kept) -> ValueKind {
         ..=18 if kept.has_integer_decimals => (Physical::INT64, 0),
         _ => (Physical::FIXED_LEN_BYTE_ARRAY, (10u128.pow(precision as u32).ilog2() as usize + 2).div_ceil(8)),
     };
-    ValueKind { physical, length, annotation: kind.annotation.clone() }
+    ValueKind { physical, length, ..kind.clone() }
 }
 
 fn convert_decimals(values: &Values, from: &ValueKind, to: &ValueKind) -> Values {

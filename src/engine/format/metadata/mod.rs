@@ -14,7 +14,7 @@ use parquet::file::metadata::{ParquetMetaData, SortingColumn};
 
 use super::extras::{Entry, Extras};
 use super::footer::{Detail, Footer};
-use super::schema::{Field, Leaf, Schema};
+use super::schema::{Field, Leaf, Meaning, Schema};
 use super::verbatim::Verbatim;
 use crate::engine::Result;
 use crate::engine::io::length;
@@ -63,6 +63,13 @@ impl Metadata {
             detail: OnceCell::new(),
             verbatim: OnceCell::new(),
         })
+    }
+
+    /// The same footer, with a meaning for each stored column.
+    pub fn with_meanings(&self, meanings: impl Iterator<Item = Meaning>) -> Result<Self> {
+        let mut metadata = Self::parse(&self.name, self.footer.clone())?;
+        metadata.schema.leaves.iter_mut().zip(meanings).for_each(|(leaf, meaning)| leaf.kind.meaning = meaning);
+        Ok(metadata)
     }
 
     pub fn name(&self) -> &str {

@@ -8,6 +8,7 @@ use crate::engine::Result;
 use crate::engine::format::bounds::Bounds;
 use crate::engine::format::footer::{Detail, FIRST_READ};
 use crate::engine::format::page_counts::PageCounts;
+use crate::engine::format::schema::Meaning;
 use crate::model::{ChunkId, InspectError};
 
 impl Metadata {
@@ -37,7 +38,11 @@ impl Metadata {
     }
 
     pub fn bounds(&self, id: ChunkId) -> Option<Bounds> {
-        Some(Bounds::of_chunk(self.detailed(id).statistics()?, &self.leaf(id.leaf).kind))
+        let kind = &self.leaf(id.leaf).kind;
+        let bounds = Bounds::of_chunk(self.detailed(id).statistics()?, kind);
+        // polars writes these bounds in another byte order than the values.
+        let are_other = matches!(kind.meaning, Meaning::Int128 { .. });
+        Some(if are_other { Bounds { min: None, max: None, ..bounds } } else { bounds })
     }
 
     /// Whether the footer calls a chunk's minimum and maximum exact, where it says.

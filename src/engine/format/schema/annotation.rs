@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use parquet::basic::{ConvertedType, Type as Physical};
 
+use super::meaning::Meaning;
 use crate::engine::format::idl;
 use crate::engine::format::thrift::Value;
 
@@ -206,11 +207,13 @@ pub struct ValueKind {
     pub length: usize,
     /// Always fits the physical type.
     pub annotation: Annotation,
+    /// Fits the rest. There is none where values are spelled as they are stored.
+    pub meaning: Meaning,
 }
 
 impl ValueKind {
     pub fn plain(physical: Physical) -> Self {
-        Self { physical, length: 0, annotation: Annotation::None }
+        Self { physical, length: 0, annotation: Annotation::None, meaning: Meaning::None }
     }
 
     /// The bytes of one decoded value, where all have the same. A boolean takes one.
@@ -244,11 +247,16 @@ impl ValueKind {
 
     pub fn is_numeric(&self) -> bool {
         let is_integer = matches!(self.physical, Physical::INT32 | Physical::INT64) && !self.is_temporal();
-        is_integer || self.is_float() || matches!(self.annotation, Annotation::Decimal { .. })
+        match self.meaning {
+            Meaning::None => is_integer || self.is_float() || matches!(self.annotation, Annotation::Decimal { .. }),
+            Meaning::Int128 { .. } => true,
+            _ => false,
+        }
     }
 
     pub fn is_unsigned(&self) -> bool {
         matches!(self.annotation, Annotation::Integer { signed: false, .. })
+            || self.meaning == Meaning::Int128 { signed: false }
     }
 
     /// What an integer of 8 or 16 bits can be.

@@ -1,12 +1,14 @@
 //! The schema as the file declares it. arrow-rs gets a copy without annotations, so that none can block a read.
 
 mod annotation;
+mod meaning;
 mod shape;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 pub use annotation::{Annotation, Unit, ValueKind};
+pub use meaning::{Frequency, Meaning};
 use parquet::basic::{ConvertedType, Repetition, Type as Physical};
 use parquet::schema::types::{SchemaDescPtr, SchemaDescriptor, Type, TypePtr};
 pub use shape::{Field, Form, Shape};
@@ -208,9 +210,12 @@ impl Builder {
         let physical = Arc::new(SchemaDescriptor::new(guard("the schema in the footer", || self.physical(0))?));
         let mut schema =
             Schema { nodes: self.nodes, leaves: self.leaves, columns: Vec::new(), fields: Vec::new(), physical };
-        let paths: Vec<_> = schema.leaves.iter().map(|leaf| schema.names(leaf.node).join(".")).collect();
-        for (leaf, path) in schema.leaves.iter_mut().zip(unique_names(paths.iter().map(String::as_str))) {
-            leaf.path = path;
+        // As with fields, a nested `a.b` must not take the name of a top-level `a.b`.
+        let mut by_depth: Vec<_> = (0..schema.leaves.len()).collect();
+        by_depth.sort_by_key(|leaf| schema.nodes[schema.leaves[*leaf].node].depth > 1);
+        let paths: Vec<_> = by_depth.iter().map(|leaf| schema.names(schema.leaves[*leaf].node).join(".")).collect();
+        for (leaf, path) in by_depth.into_iter().zip(unique_names(paths.iter().map(String::as_str))) {
+            schema.leaves[leaf].path = path;
         }
         (schema.columns, schema.fields) = shape::interpret(&schema);
         Ok(schema)
@@ -247,5 +252,5 @@ fn kind_of(node: &Node, element: &Value) -> Result<ValueKind> {
     };
     let length = length.ok_or_else(|| malformed(format!("“{}” has no valid length", node.name)))?;
     let annotation = if node.annotation.fits(physical, length) { node.annotation.clone() } else { Annotation::None };
-    Ok(ValueKind { physical, length, annotation })
+    Ok(ValueKind { physical, length, annotation, meaning: Meaning::None })
 }

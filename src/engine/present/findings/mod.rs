@@ -3,8 +3,9 @@
 mod rules;
 
 use super::words::distrust_words;
-use crate::engine::analysis::{CalendarSign, FooterRemedy, Observation, Topic};
+use crate::engine::analysis::{FooterRemedy, Observation, Topic};
 use crate::engine::format::Metadata;
+use crate::engine::value::CalendarSign;
 use crate::model::units::{count, counted, percent};
 use crate::model::{Finding, InspectError, units};
 

@@ -1,5 +1,6 @@
 //! The one spelling of values, for rows, statistics and dictionaries alike. See `docs/values.md`.
 
+mod meant;
 mod number;
 pub mod time;
 mod variant;
@@ -7,12 +8,13 @@ mod wkt;
 
 use std::cell::RefCell;
 
-pub use number::{big_integer, float, integer};
+pub use meant::infinity;
+pub use number::{big_integer, float, int128, integer};
 use parquet::basic::Type as Physical;
-pub use time::{JULIAN_EPOCH, NANOS_PER_DAY, days_from, year_month_day};
+pub use time::{JULIAN_EPOCH, NANOS_PER_DAY, date, days_from, hybrid_days_from, julian_date, year_month_day};
 pub use variant::variant;
 
-use crate::engine::format::{Annotation, Unit, ValueKind};
+use crate::engine::format::{Annotation, Meaning, Unit, ValueKind};
 use crate::model::{Cells, IntoCell, Kind, OwnedCell};
 
 /// About 39,000 digits. Converting takes more than linear time, so longer values are shown as bytes.
@@ -30,13 +32,14 @@ pub enum Fidelity {
 
 /// About how many bytes spelling a value of this length takes, where that can be many.
 pub fn room_for(kind: &ValueKind, len: usize) -> usize {
-    let is_geometry = matches!(kind.annotation, Annotation::Geometry(_) | Annotation::Geography(_));
+    let is_geometry = matches!(kind.annotation, Annotation::Geometry(_) | Annotation::Geography(_))
+        || kind.meaning == Meaning::Geometry;
     len.saturating_mul(if is_geometry { 3 } else { 1 })
 }
 
 /// Spells one value from its plain bytes.
 pub fn value(kind: &ValueKind, bytes: &[u8], cells: &mut Cells) -> Fidelity {
-    if typed(kind, bytes, cells).is_some() {
+    if meant::push(kind, bytes, cells).or_else(|| typed(kind, bytes, cells)).is_some() {
         return Fidelity::AsTyped;
     }
     cells.push(Kind::Bytes, bytes);

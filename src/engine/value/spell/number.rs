@@ -45,6 +45,10 @@ pub fn big_integer(bytes: &[u8]) -> BigInt {
     BigInt::from_signed_bytes_be(bytes)
 }
 
+pub fn int128(bytes: &[u8], is_signed: bool) -> BigInt {
+    if is_signed { BigInt::from_signed_bytes_le(bytes) } else { BigInt::from_bytes_le(num_bigint::Sign::Plus, bytes) }
+}
+
 /// A FLOAT16, FLOAT or DOUBLE, told apart by length.
 pub fn float(bytes: &[u8]) -> Option<f64> {
     match bytes.len() {

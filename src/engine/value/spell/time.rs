@@ -20,7 +20,10 @@ pub fn year_month_day(days: i64) -> (i64, i64, i64) {
     // The mean year lands on the right year or the one before.
     let guess = ((days + EPOCH_FROM_MARCH) * 400).div_euclid(DAYS_PER_ERA);
     let year = guess + i64::from(days_from(guess + 1, 3, 1) <= days);
-    let day_of_year = days - days_from(year, 3, 1);
+    in_year_from_march(year, days - days_from(year, 3, 1))
+}
+
+fn in_year_from_march(year: i64, day_of_year: i64) -> (i64, i64, i64) {
     let month = (5 * day_of_year + 2) / 153;
     let day = day_of_year - (153 * month + 2) / 5 + 1;
     if month < 10 { (year, month + 3, day) } else { (year + 1, month - 9, day) }
@@ -34,7 +37,31 @@ fn push_padded(text: &mut String, number: u64, width: usize) {
 }
 
 pub fn date(days: i64) -> String {
-    let (year, month, day) = year_month_day(days);
+    spell_date(year_month_day(days))
+}
+
+/// The days in four years of the Julian calendar.
+const JULIAN_CYCLE: i64 = 1461;
+/// From its 0000-03-01 to 1970-01-01.
+const JULIAN_FROM_MARCH: i64 = EPOCH_FROM_MARCH + 2;
+
+/// As [`days_from`], in the calendar that was Julian until 1582-10-04.
+pub fn hybrid_days_from(year: i64, month: i64, day: i64) -> i64 {
+    if (year, month, day) > (1582, 10, 4) {
+        return days_from(year, month, day);
+    }
+    let (year, month) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
+    year * 365 + year.div_euclid(4) + (153 * month + 2) / 5 + day - 1 - JULIAN_FROM_MARCH
+}
+
+/// `None` from the start of the Gregorian calendar on.
+pub fn julian_date(days: i64) -> Option<String> {
+    let quarters = 4 * (days + JULIAN_FROM_MARCH) + 3;
+    let from_march = || in_year_from_march(quarters.div_euclid(JULIAN_CYCLE), quarters.rem_euclid(JULIAN_CYCLE) / 4);
+    (days < days_from(1582, 10, 15)).then(|| spell_date(from_march()))
+}
+
+fn spell_date((year, month, day): (i64, i64, i64)) -> String {
     let mut text = String::with_capacity(40);
     match year {
         ..0 => text.push('-'),
@@ -49,27 +76,45 @@ pub fn date(days: i64) -> String {
     text
 }
 
-fn push_clock(text: &mut String, ticks: u64, unit: Unit) {
-    let (seconds, fraction) = (ticks / unit.per_second() as u64, ticks % unit.per_second() as u64);
-    for (part, after) in [(seconds / 3600, ':'), (seconds / 60 % 60, ':'), (seconds % 60, '.')] {
+fn push_clock(text: &mut String, ticks: u64, digits: u32) {
+    let per_second = 10u64.pow(digits);
+    let seconds = ticks / per_second;
+    for part in [seconds / 3600, seconds / 60 % 60] {
         push_padded(text, part, 2);
-        text.push(after);
+        text.push(':');
     }
-    push_padded(text, fraction, unit.digits() as usize);
+    push_padded(text, seconds % 60, 2);
+    if digits > 0 {
+        text.push('.');
+        push_padded(text, ticks % per_second, digits as usize);
+    }
+}
+
+/// A sign, all the hours, and this many decimals.
+pub fn duration(ticks: i128, digits: u32) -> String {
+    let mut text = String::from(if ticks < 0 { "-" } else { "" });
+    push_clock(&mut text, ticks.unsigned_abs() as u64, digits);
+    text
 }
 
 /// A stored time outside the day keeps its value, with a sign or more than 23 hours.
 pub fn time(ticks: i128, unit: Unit) -> String {
-    let mut text = String::from(if ticks < 0 { "-" } else { "" });
-    push_clock(&mut text, ticks.unsigned_abs() as u64, unit);
-    text
+    duration(ticks, unit.digits())
+}
+
+/// Local time, and the seconds that it is ahead of UTC.
+pub fn with_offset(ticks: i128, unit: Unit, offset: i32) -> String {
+    let local = timestamp(ticks + i128::from(offset) * i128::from(unit.per_second()), unit, false);
+    let ahead = duration(offset.abs().into(), 0);
+    let sign = if offset < 0 { "-" } else { "+" };
+    local + sign + ahead.strip_suffix(":00").unwrap_or(&ahead)
 }
 
 pub fn timestamp(ticks: i128, unit: Unit, utc: bool) -> String {
     let per_day = i128::from(unit.per_second()) * 86_400;
     let days = ticks.div_euclid(per_day);
     let mut text = date(days as i64) + "T";
-    push_clock(&mut text, (ticks - days * per_day) as u64, unit);
+    push_clock(&mut text, (ticks - days * per_day) as u64, unit.digits());
     text + if utc { "Z" } else { "" }
 }
 
