@@ -33,13 +33,14 @@ for (const folder of folders) {
       for (const { start } of expected.windows ?? [{ start: 0 }]) {
         const native = spawnSync(ROWS_EXAMPLE, [file, `${start}`, '1000'], { encoding: 'utf8', maxBuffer: 1 << 28 })
         if (await app.preview.count()) {
+          await page.getByLabel('Stored values').check()
           await app.unfold('Preview columns')
           await app.click('Select all')
           await app.setWindow(`${start}`, '1000')
           await page.keyboard.press('Enter')
         }
         if (/encrypt/.test(name) && (await app.preview.count()))
-          await expect(app.grid('Schema catalog'), name).toContainText('Unsupported: it is encrypted')
+          await expect(await app.tab('Schema catalog'), name).toContainText('Unsupported: it is encrypted')
         else if (native.status !== 0)
           await expect(app.alert.first(), name).toContainText(`${KINDS[native.stderr.split(':')[0]]}: `)
         else if (native.stdout === '[\n]\n') await expect(app.preview, name).toContainText('zero rows')

@@ -34,7 +34,7 @@ test('each operator keeps its rows, and only the null tests match a null', async
 
 test('a condition comes from a header or a cell, and its chip edits and removes it', async ({ app, page }) => {
   await app.open('orders.parquet')
-  await app.header('id').locator('.pqi-funnel').click()
+  await app.columnMenu('id', 'Filter…')
   await expect(page.getByLabel('Value')).toBeFocused()
   await page.keyboard.type('seven\n')
   await expect(app.alert).toContainText('“seven”')
@@ -89,7 +89,6 @@ test('the search ignores case, looks into nested and long values, and marks what
 
   await app.unfold('Preview columns')
   await page.getByRole('checkbox', { name: /^tags/ }).uncheck()
-  await app.click('Preview selected rows')
   await expect(app.preview).toContainText('No row matches.')
 })
 

@@ -1,4 +1,4 @@
-// As the `rows` example, but through the release page: page-rows.js FILE START COUNT
+// As the `rows` example, but through the release page: page-rows.js FILE START COUNT [--meant]
 
 import { createReadStream } from 'node:fs'
 import { pipeline } from 'node:stream/promises'
@@ -8,7 +8,7 @@ import { serveSite } from './support/release.js'
 
 /** @type {Record<string, string>} */
 const CODES = { 'Not Parquet': 'not-parquet', Damaged: 'damaged', Unsupported: 'unsupported', 'Over a limit': 'limit' }
-const [file, start, count] = process.argv.slice(2)
+const [file, start, count, spelling] = process.argv.slice(2)
 
 /** @param {import('@playwright/test').Page} page */
 async function printRows(page) {
@@ -18,6 +18,7 @@ async function printRows(page) {
   await page.locator('input[multiple]').setInputFiles(file)
   await outcome.waitFor()
   if (await page.getByText('Preview columns').count()) {
+    await page.getByLabel('Stored values').setChecked(spelling !== '--meant')
     await page.getByText('Preview columns').click()
     await button('Select all').click()
     await page.getByText('Advanced').click()

@@ -12,8 +12,8 @@ LAYERS = {
     "src": "model engine worker bin",
     "src/engine": "io format value pages decode scan analysis table present file session",
     "components/src": "browser client state ui panels widget",
-    "components/src/ui": "frame controls feedback tabs disclosure look order sketch scalar tree cell_value detail grid "
-    "table_export table strips chart blocks",
+    "components/src/ui": "frame controls feedback disclosure look order sketch media scalar tree plots rich cell_value "
+    "detail table_export grid table strips chart blocks",
 }
 
 USE = re.compile(r"\b(pub )?use ([^;]+);")

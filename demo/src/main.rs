@@ -6,5 +6,6 @@ use leptos_parquet_inspector::ParquetInspector;
 
 fn main() {
     let main = document().query_selector("main").ok().flatten().expect("index.html has a main element");
-    leptos::mount::mount_to(main.unchecked_into(), || view! { <ParquetInspector class="demo" /> }).forget();
+    leptos::mount::mount_to(main.unchecked_into(), || view! { <ParquetInspector class="demo" history=true /> })
+        .forget();
 }

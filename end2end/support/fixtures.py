@@ -1,7 +1,11 @@
 """Write the files that the browser tests open: fixtures.py FOLDER."""
 
 import base64
+import io
+import json
+import struct
 import sys
+import wave
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
@@ -61,6 +65,28 @@ def orders() -> None:
     write("orders.parquet", columns, row_group_size=1000)
 
 
+def meanings() -> None:
+    sound = io.BytesIO()
+    with wave.open(sound, "wb") as writer:
+        writer.setparams((1, 2, 8000, 0, "NONE", ""))
+        writer.writeframes(bytes(16_000))
+    triangle = struct.pack("<BIII8d", 1, 3, 1, 4, 0, 0, 4, 0, 0, 3, 0, 0)
+    columns = {
+        "took": pa.array([300, -93_600], pa.duration("s")),
+        "at": pa.array([1_774_740_600_000, 1_774_783_800_000], pa.timestamp("ms", "Europe/Berlin")),
+        "place": [triangle, None],
+        "image": [{"path": "a.png", "bytes": PIXEL}, None],
+        "chat": [[{"role": "user", "content": "<b>Hi</b>"}, {"role": "assistant", "content": "Hello"}], []],
+        "vector": [[3.0, 4.0] + [0.0] * 6, None],
+        "json": ['{"deep": {"n": 9007199254740993}}', " a\u202eb "],
+        "address": [bytes([10, 0, 0, 1]), None],
+        "sound": [sound.getvalue(), None],
+    }
+    geo = {"columns": {"place": {"encoding": "WKB"}}}
+    write("meanings.parquet", pa.table(columns, metadata={"geo": json.dumps(geo)}))
+    write("tall.parquet", {"row": np.arange(3_000_000)}, use_dictionary=False, column_encoding="DELTA_BINARY_PACKED")
+
+
 def large() -> None:
     """At pyarrow's defaults, which put the first 1,024 values into one dictionary page."""
     noise = np.random.default_rng(3).bytes(1000) * 300
@@ -116,5 +142,5 @@ def datasets() -> None:
 
 
 if __name__ == "__main__":
-    for make in (values, orders, large, faults, datasets):
+    for make in (values, orders, meanings, large, faults, datasets):
         make()

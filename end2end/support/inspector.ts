@@ -36,9 +36,10 @@ export class Inspector {
     return this.root.getByRole('grid', { name, exact: true })
   }
 
-  /** The text of each cell in a row of a grid, counted from 0. */
+  /** The text of each cell in a row of a grid, counted from 0. In the preview, that is the first row of the window. */
   row(grid: string, index: number): Locator {
-    return this.grid(grid).locator(`[data-row="${index}"] > *`)
+    const rows = this.grid(grid).locator(grid === 'Preview' && index >= 0 ? '.pqi-in-window' : `[data-row="${index}"]`)
+    return rows.nth(grid === 'Preview' ? Math.max(index, 0) : 0).locator('> *')
   }
 
   async choose(button: string, files: string | string[]): Promise<void> {
@@ -81,6 +82,11 @@ export class Inspector {
 
   header(name: string): Locator {
     return this.grid('Preview').getByRole('columnheader').filter({ has: this.page.getByText(name, { exact: true }) })
+  }
+
+  async columnMenu(column: string, item: string): Promise<void> {
+    await this.header(column).locator('.pqi-more-actions').click()
+    await this.root.getByRole('dialog').getByRole('button', { name: item, exact: true }).click()
   }
 
   /** Adds a condition through the editor. */

@@ -93,3 +93,9 @@ impl Dropped {
         files
     }
 }
+
+/// The folder that was chosen with a file.
+pub fn folder_of(file: &File) -> Option<String> {
+    let path = js_sys::Reflect::get(file, &"webkitRelativePath".into()).ok()?.as_string()?;
+    Some(path.split_once('/')?.0.to_owned())
+}

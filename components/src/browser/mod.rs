@@ -1,6 +1,7 @@
 //! The few things that are asked of the browser itself.
 
 mod files;
+pub mod history;
 
 use gloo_file::ObjectUrl;
 use gloo_timers::callback::Timeout;
@@ -9,9 +10,12 @@ use leptos::prelude::*;
 use send_wrapper::SendWrapper;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, Element, Event, FocusOptions, HtmlAnchorElement, HtmlElement, ResizeObserver, Response, Url};
+use web_sys::{
+    Blob, Element, Event, FocusOptions, HtmlAnchorElement, HtmlElement, ResizeObserver, Response,
+    ScrollIntoViewOptions, ScrollLogicalPosition, Url,
+};
 
-pub use files::{Dropped, chosen_files};
+pub use files::{Dropped, chosen_files, folder_of};
 
 /// Resolves a URL against the document's base, since a worker would resolve it against its own.
 pub fn absolute(url: &str) -> String {
@@ -36,11 +40,13 @@ pub fn download(name: &str, media_type: &str, content: &Blob) {
     Timeout::new(KEEP_MS, move || drop(url)).forget();
 }
 
+pub const COPIED: &str = "Copied.";
+
 /// Says in words how it went, since a browser may refuse.
 pub async fn copy(text: &str) -> &'static str {
     let clipboard = window().navigator().clipboard();
     if !clipboard.is_undefined() && JsFuture::from(clipboard.write_text(text)).await.is_ok() {
-        "Copied."
+        COPIED
     } else {
         "The browser refused to copy."
     }
@@ -81,8 +87,10 @@ pub fn size_of(element: NodeRef<Div>) -> Signal<[i32; 2]> {
 pub fn reveal(element: NodeRef<Div>) {
     request_animation_frame(move || {
         if let Some(element) = element.try_get_untracked().flatten() {
-            element.scroll_into_view();
-            _ = element.focus();
+            let options = ScrollIntoViewOptions::new();
+            options.set_block(ScrollLogicalPosition::Nearest);
+            element.scroll_into_view_with_scroll_into_view_options(&options);
+            focus_in_place(&element);
         }
     });
 }

@@ -2,15 +2,14 @@
 //!
 //! It tells each job whose fault that was. What to do about it is for [`recovery`](super::recovery).
 
-use std::cell::Cell;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 
 use futures::channel::oneshot;
 use gloo_timers::callback::Timeout;
 use gloo_worker::WorkerBridge;
-use parquet_inspector::model::{Ask, FieldId, InspectError, Progress, Role, UrlSource, VERSION};
+use parquet_inspector::model::{Ask, FieldId, InspectError, Progress, Role, Spelling, UrlSource, VERSION};
 use parquet_inspector::worker::{Bridge, ByteBuf, Command, Envelope, Event, Notice, pack};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, MessageEvent, Worker};
@@ -24,16 +23,17 @@ const EVENTS: [&str; 2] = ["message", "error"];
 /// How work ended. `None` if it was cancelled.
 pub type Ending<T> = Option<Result<T, InspectError>>;
 
-/// The files that go with a request.
+/// What goes with a request.
 #[derive(Clone, Default)]
 pub struct Attached {
     pub blobs: Vec<Blob>,
     pub url: Option<UrlSource>,
+    pub spelling: Spelling,
 }
 
 impl From<Vec<Blob>> for Attached {
     fn from(blobs: Vec<Blob>) -> Self {
-        Self { blobs, url: None }
+        Self { blobs, ..Self::default() }
     }
 }
 
@@ -45,8 +45,12 @@ pub struct Message {
 }
 
 impl Message {
-    pub fn new<R: Ask>(request: &R, Attached { blobs, url }: Attached) -> Self {
-        Self { role: R::ROLE, command: Command::Run { name: R::NAME.to_owned(), request: pack(request), url }, blobs }
+    pub fn new<R: Ask>(request: &R, Attached { blobs, url, spelling }: Attached) -> Self {
+        Self {
+            role: R::ROLE,
+            command: Command::Run { name: R::NAME.to_owned(), request: pack(request), spelling, url },
+            blobs,
+        }
     }
 }
 

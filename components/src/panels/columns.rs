@@ -37,6 +37,7 @@ pub(super) fn trail(scope: Scope, steps: impl IntoIterator<Item = (String, Place
 fn bloom_probe(scope: Scope, leaf: usize) -> AnyView {
     let value = RwSignal::new(String::new());
     let job = Job::new(scope.remote);
+    Effect::watch(move || scope.remote.spelling.get(), move |_, _, _| job.reset(), false);
     let probe = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
         job.request(Query::Probe(leaf, value.get_untracked()));

@@ -8,7 +8,7 @@ use parquet_inspector::model::{Place, SortOrder, Summary};
 
 use super::condition_editor::column_label;
 use crate::Inspector;
-use crate::ui::{button, fresh, menu, note};
+use crate::ui::{button, fresh, menu, note, tip};
 
 /// Previews the rows whose values recur in these stored columns, sorted so that they stand together.
 pub fn show_duplicates(inspector: Inspector, leaves: Vec<usize>) {
@@ -17,7 +17,7 @@ pub fn show_duplicates(inspector: Inspector, leaves: Vec<usize>) {
     leaves.iter().rev().for_each(|leaf| inspector.include(*leaf));
     inspector.set_duplicates(leaves);
     inspector.set_order(sorted_by.map(|leaf| SortOrder { leaf, is_descending: false }));
-    inspector.preview();
+    inspector.refresh();
     inspector.show(Place::Preview);
 }
 
@@ -53,8 +53,8 @@ pub fn duplicates_form(inspector: Inspector, summary: Arc<Summary>) -> AnyView {
             {button("One more column", "pqi-button", add)}
             {fewer}
             <button class="pqi-button pqi-primary">"Find duplicates"</button>
+            {tip("Exact, among the rows that meet the filter. A row whose key is all null repeats no other.")}
         </form>
-        {note("pqi-hint", "Exact, among the rows that meet the filter. A row whose key is all null repeats no other.")}
     }
     .into_any()
 }

@@ -64,7 +64,7 @@ fn search_box(inspector: Inspector) -> AnyView {
         waiting.reset();
         if text != inspector.search().get_untracked() {
             inspector.set_search(text);
-            inspector.preview();
+            inspector.refresh();
         }
     };
     let typed = move |event| {
@@ -101,7 +101,7 @@ fn chips(inspector: Inspector, summary: &Summary, edit: RwSignal<Option<Edit>>) 
     let and_preview = move |change: Box<dyn Fn()>| -> Box<dyn Fn()> {
         Box::new(move || {
             change();
-            inspector.preview();
+            inspector.refresh();
         })
     };
     let name = |leaf: usize| named(summary.leaf_name(leaf)).to_owned();
@@ -183,5 +183,5 @@ fn apply(inspector: Inspector, edit: &Edit, condition: Condition) {
         }
         None => inspector.add_condition(condition),
     }
-    inspector.preview();
+    inspector.refresh();
 }

@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use parquet_inspector::model::{Finding, ask};
+use parquet_inspector::model::{Finding, ask, units};
 
 use super::file_panel;
 use crate::state::Phase;
-use crate::ui::{Scope, button, job_status, note, table_exports};
+use crate::ui::{Scope, all_rows, button, job_status, markdown_button, note, table_exports, tip};
 
 const NAMED_COLUMNS: usize = 8;
 
@@ -18,10 +18,10 @@ file_panel! {
             if findings.is_empty() {
                 return Some(note("pqi-verdict", "Nothing stands out in how this file is stored."));
             }
-            let order = Signal::stored(Arc::new((0..findings.len() as u32).collect()));
-            let [buttons, notice] = table_exports(scope, Arc::new(Finding::table(&findings)), order, false);
+            let order = Signal::stored(all_rows(findings.len()));
+            let [buttons, notice] = table_exports(scope, Arc::new(Finding::table(&findings)), order);
             let cards = findings.iter().map(|finding| card(scope, finding.clone())).collect_view();
-            Some(view! { <div class="pqi-row">{note("pqi-hint", "Ranked by severity, then by the bytes concerned.")} {buttons}</div> {notice} <ol class="pqi-findings">{cards}</ol> }.into_any())
+            Some(view! { <div class="pqi-row"><h2>{units::counted(findings.len() as u64, "finding")}</h2> {tip("Ranked by severity, then by the bytes concerned.")} {buttons}</div> {notice} <ol class="pqi-findings">{cards}</ol> }.into_any())
         };
         // They follow the first preview, which may have been cancelled.
         let is_stalled = move || job.phase() == Phase::Idle && !inspector.previews.main.is_running();
@@ -31,6 +31,8 @@ file_panel! {
 }
 
 fn card(scope: Scope, finding: Finding) -> impl IntoView {
+    let markdown = finding.to_markdown();
+    let markdown = markdown_button(scope, &finding.title, Callback::new(move |()| markdown.clone()));
     let more = finding.columns.len().saturating_sub(NAMED_COLUMNS);
     let columns =
         finding.columns.into_iter().take(NAMED_COLUMNS).map(|path| view! { <code>{path}</code> }).collect_view();
@@ -44,7 +46,10 @@ fn card(scope: Scope, finding: Finding) -> impl IntoView {
                 {finding.is_inferred.then(|| view! { <span class="pqi-badge">"inferred"</span> })}
                 {columns}
                 {(more > 0).then(|| note("pqi-hint", format!("and {more} more")))}
-                <button type="button" class="pqi-quiet pqi-end" aria-label=format!("Show where: {}", finding.title) on:click=move |_| scope.go.run(place)>"Show where"</button>
+                <div class="pqi-row pqi-end pqi-exports">
+                    {markdown}
+                    <button type="button" class="pqi-quiet" aria-label=format!("Show where: {}", finding.title) on:click=move |_| scope.go.run(place)>"Show where"</button>
+                </div>
             </div>
             <p>{finding.evidence} " " <span class="pqi-soft">{finding.consequence}</span></p>
             <p><strong>"Fix: "</strong> {finding.fix}</p>

@@ -38,7 +38,7 @@ pub fn match_count(scope: Scope, inspector: Inspector) -> AnyView {
         if inspector.is_filter_paused().get() {
             let resume = move || {
                 inspector.pause_filter(false);
-                inspector.preview();
+                inspector.refresh();
             };
             let words = note("pqi-hint", "The filter is paused, to show a row in its place.");
             return Some((words, button("Filter again", "pqi-link", resume)).into_any());

@@ -2,7 +2,6 @@
 
 mod answers;
 mod chunks;
-mod column_picker;
 mod columns;
 mod compare;
 mod condition_editor;
@@ -17,8 +16,6 @@ mod layout;
 mod match_count;
 mod picker;
 mod preview;
-mod preview_rows;
-mod preview_tools;
 mod profile;
 mod profile_detail;
 mod skipping;

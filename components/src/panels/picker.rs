@@ -3,7 +3,7 @@ use parquet_inspector::model::{InspectError, units};
 
 use super::drop_zone::Opener;
 use crate::browser::Dropped;
-use crate::ui::{Picking, Scope, alert, button, file_button, frame, note};
+use crate::ui::{Picking, Scope, alert, button, file_button, frame, note, tip};
 use crate::{Dataset, FileSource, Inspector, Status};
 
 /// "Browse file", drag and drop, "Inspect sample", the status, "Cancel" and "Clear".
@@ -38,7 +38,10 @@ fn picker(opener: Opener, can_open: bool, more: Option<AnyView>) -> AnyView {
     let scope = Scope::from(inspector);
     let status = inspector.status();
     let is_blank = Memo::new(move |_| can_open && status.get() == Status::Empty && !opener.has_dataset());
-    let name = move || inspector.source().with(|source| source.as_ref().map(|source| source.name().to_owned()));
+    let name = move || {
+        let of_file = inspector.source().with(|source| source.as_ref().map(|source| source.name().to_owned()));
+        of_file.or_else(|| dataset?.name())
+    };
     let said = move || match status.get() {
         Status::Empty if opener.has_dataset() => "Dataset open",
         Status::Empty => "No file open",
@@ -47,17 +50,15 @@ fn picker(opener: Opener, can_open: bool, more: Option<AnyView>) -> AnyView {
         Status::Inspected(_) => "File inspected",
         Status::Failed(_) => "The file could not be opened",
     };
-    let remark = move || {
-        let fetched = inspector
-            .source()
-            .with(|source| source.as_ref().is_some_and(FileSource::is_url))
-            .then(|| format!("{} fetched. ", units::bytes(inspector.bytes_read().get())));
-        let caveat = inspector
-            .summary()
-            .with(Option::is_some)
-            .then_some("Opening checks only the footer; pages may still fail. ");
-        let clearing = caveat.filter(|_| can_open).map(|_| "Clearing does not reach the clipboard or downloads.");
-        fetched.unwrap_or_default() + caveat.unwrap_or_default() + clearing.unwrap_or_default()
+    let fetched = move || {
+        let is_url = inspector.source().with(|source| source.as_ref().is_some_and(FileSource::is_url));
+        is_url.then(|| format!("{} fetched.", units::bytes(inspector.bytes_read().get())))
+    };
+    let caveat = match can_open {
+        true => {
+            "Opening checks only the footer; pages may still fail. Clearing does not reach the clipboard or downloads."
+        }
+        false => "Opening checks only the footer; pages may still fail.",
     };
     let sample = move || {
         if let Some(dataset) = dataset {
@@ -101,15 +102,16 @@ fn picker(opener: Opener, can_open: bool, more: Option<AnyView>) -> AnyView {
                 {note("pqi-text", "See its exact values, how it is stored, and why it is large, slow or refused. Any size; it never leaves this browser.")}
             </div>
             <div class="pqi-title">
-                <strong>{name}</strong>
+                <strong title=name>{name}</strong>
                 <span role="status" class:pqi-good=move || inspector.summary().with(Option::is_some)>{said}</span>
+                {move || inspector.summary().with(Option::is_some).then(|| tip(caveat))}
+                <span>{fetched}</span>
             </div>
             <div class="pqi-row pqi-tight pqi-actions">
                 {can_open.then(|| (browse, button("Inspect sample", "pqi-button", sample), folder))} {more}
                 <button type="button" class="pqi-button pqi-when-open" aria-disabled=move || (!is_busy()).then_some("true") on:click=cancel>"Cancel"</button>
                 {can_open.then(|| button("Clear", "pqi-button pqi-when-open", move || opener.clear()))}
             </div>
-            <p class="pqi-hint pqi-remark">{remark}</p>
             <a class="pqi-link pqi-invitation" href=inspector.remote.asset("sample.parquet") download="sample.parquet">"Download the sample"</a>
         </div>
         {move || if let Status::Failed(error) = status.get() { Some(alert(scope, &error, None)) } else { None }}

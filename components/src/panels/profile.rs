@@ -51,6 +51,7 @@ fn panel(scope: Scope, inspector: Inspector, summary: &Arc<Summary>) -> AnyView 
         };
     let subject = move || {
         filter.track();
+        scope.remote.spelling.track();
         (rows.get(), column.get(), is_seen.get(), may_start.get())
     };
     Effect::watch(subject, request, true);

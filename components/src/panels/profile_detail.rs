@@ -4,12 +4,16 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use parquet_inspector::model::{
-    Bin, Block, Cell, Condition, Histogram, Operator, OwnedCell, Place, Profile, Remark, Summary, View, units,
+    Bin, Block, Cell, Condition, Format, Histogram, Operator, OwnedCell, Place, Profile, Remark, Summary, Table, View,
+    units,
 };
 
 use super::columns::trail;
 use super::duplicates::show_duplicates;
-use crate::ui::{Scope, alert, blocks, button, cell_look, distinct_words, fresh, named, note, null_share, visible};
+use crate::ui::{
+    Scope, alert, blocks, button, cell_look, distinct_words, fresh, markdown_button, named, note, null_share, tip,
+    visible,
+};
 use crate::{Inspector, ProfileScope};
 
 const SHOWN_CHARS: usize = 80;
@@ -49,7 +53,7 @@ pub fn profile_detail(
     let known = Memo::new(move |_| inspector.profiles.get(rows, leaf));
     let content = fresh(move || {
         Some(match known.get()? {
-            Ok(profile) => untrack(|| figures(scope, inspector, &profile, is_repeated)),
+            Ok(profile) => untrack(|| figures(scope, inspector, rows, &profile, is_repeated)),
             Err(error) => {
                 let again = button("Try again", "pqi-button", move || inspector.profile_columns(rows, [leaf]));
                 view! { {alert(scope, &error, None)} <div>{again}</div> }.into_any()
@@ -59,7 +63,7 @@ pub fn profile_detail(
     (trail(scope, [("All columns".to_owned(), Place::Profiles)], here), content).into_any()
 }
 
-fn facts(profile: &Profile) -> View {
+fn facts(profile: &Profile) -> Vec<(String, String)> {
     let if_any = |count: u64| (count > 0).then(|| units::count(count));
     let facts = [
         ("Values", Some(units::count(profile.values))),
@@ -75,19 +79,35 @@ fn facts(profile: &Profile) -> View {
         ("Mean", profile.mean.map(mean_words)),
         ("Remarks", Some(units::join(profile.remarks().map(remark_words))).filter(|words| !words.is_empty())),
     ];
-    let facts = facts.into_iter().filter_map(|(label, value)| Some((label.to_owned(), value?)));
-    View { blocks: vec![Block::Facts(facts.collect())] }
+    facts.into_iter().filter_map(|(label, value)| Some((label.to_owned(), value?))).collect()
 }
 
-fn figures(scope: Scope, inspector: Inspector, profile: &Profile, is_repeated: bool) -> AnyView {
+fn to_markdown(name: &str, profile: &Profile, rows: ProfileScope) -> String {
+    let over = if rows == ProfileScope::File { "All rows" } else { "The filter’s matches" };
+    let mut figures = Table::new("", &[(name, Format::Plain), (over, Format::Plain)]);
+    facts(profile).iter().for_each(|(label, value)| _ = figures.row().cell(label).cell(value));
+    let mut commonest = Table::new("", &[("Commonest values", Format::Plain), ("Count", Format::Count)]);
+    profile.top.iter().for_each(|top| _ = commonest.row().cell(words(&top.value)).cell(top.count));
+    [figures, commonest]
+        .iter()
+        .filter(|table| table.rows > 0)
+        .map(|table| table.to_markdown(0..table.rows))
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+fn figures(scope: Scope, inspector: Inspector, rows: ProfileScope, profile: &Profile, is_repeated: bool) -> AnyView {
+    let name = inspector.summary().get().map(|summary| summary.leaf_name(profile.leaf).to_owned()).unwrap_or_default();
+    let markdown = to_markdown(&name, profile, rows);
+    let markdown = markdown_button(scope, "Profile", Callback::new(move |()| markdown.clone()));
     let leaf = profile.leaf;
     let histogram = profile.histogram.as_ref().map(|histogram| bars(inspector, leaf, histogram));
     let check = match is_repeated {
-        true => note("pqi-hint", "Each element counts. A click keeps the rows that have such an element."),
+        true => tip("Each element counts. A click keeps the rows that have such an element."),
         false => view! { <div>{button("Check for duplicates", "pqi-button", move || show_duplicates(inspector, vec![leaf]))}</div> }.into_any(),
     };
     view! {
-        {blocks(scope, &facts(profile), None)}
+        <div class="pqi-row">{blocks(scope, &View { blocks: vec![Block::Facts(facts(profile))] }, None)} <div class="pqi-row pqi-end pqi-exports">{markdown}</div></div>
         <div class="pqi-sides pqi-profile">{commonest(inspector, profile)} {histogram}</div>
         {lookalikes(inspector, profile)}
         {check}
@@ -109,7 +129,7 @@ fn filter_button(
         if let Some(condition) = condition.clone() {
             inspector.include(condition.leaf);
             inspector.add_condition(condition);
-            inspector.preview();
+            inspector.refresh();
             inspector.show(Place::Preview);
         }
     };

@@ -40,6 +40,7 @@ fn form(scope: Scope, inspector: Inspector, summary: StoredValue<Arc<Summary>>) 
             job.reset();
         }
     });
+    Effect::watch(move || scope.remote.spelling.get(), move |_, _, _| job.reset(), false);
     follow_places(inspector, move |place| {
         let conditions = inspector.conditions().get_untracked();
         if place == Place::Skipping && !conditions.is_empty() {
@@ -53,7 +54,7 @@ fn form(scope: Scope, inspector: Inspector, summary: StoredValue<Arc<Summary>>) 
     };
     let show_rows = move || {
         inspector.set_conditions(conditions.get_untracked().unwrap_or_default());
-        inspector.preview();
+        inspector.refresh();
         inspector.show(Place::Preview);
     };
     let line = move |draft: Draft| {

@@ -1,8 +1,8 @@
 use leptos::prelude::*;
-use parquet_inspector::model::{Block, Place, Severity, View, units};
+use parquet_inspector::model::{Place, Severity, units};
 
 use super::file_panel;
-use crate::ui::{alert, blocks, button};
+use crate::ui::{alert, button};
 
 file_panel! {
     /// The file's size, rows, columns, row groups, codecs and writer, where its footer disagrees with itself,
@@ -17,7 +17,7 @@ file_panel! {
             ("Codecs", or_else(summary.codecs.join(", "), "None")),
             ("Writer", or_else(summary.created_by.as_deref().and_then(|name| name.split(" (build").next()).unwrap_or_default().to_owned(), "Not recorded")),
         ];
-        let facts = View { blocks: vec![Block::Facts(facts.map(|(label, value)| (label.to_owned(), value)).into())] };
+        let facts = facts.map(|(label, value)| view! { <div title=format!("{label}: {value}")><dt>{label}</dt><dd>{value.clone()}</dd></div> });
         let findings = move || {
             let findings = inspector.findings().get()?;
             let class = match findings.first().map(|finding| finding.severity) {
@@ -29,7 +29,7 @@ file_panel! {
             Some(button(label, class, move || inspector.show(Place::Findings)))
         };
         view! {
-            <section class="pqi-card pqi-summary" aria-label="File summary">{blocks(scope, &facts, None)} {findings}</section>
+            <section class="pqi-card pqi-summary" aria-label="File summary"><dl class="pqi-facts">{facts}</dl> {findings}</section>
             {summary.problems.iter().map(|problem| alert(scope, problem, None)).collect_view()}
         }
         .into_any()

@@ -59,6 +59,14 @@ impl Dataset {
         self.files.with_untracked(|files| files.as_ref()?.get(position).cloned())
     }
 
+    /// The folder's name, where the browser tells it, or else how many files there are.
+    pub(crate) fn name(self) -> Option<String> {
+        let files = self.files.read();
+        let files = files.as_ref()?;
+        let folder = files.first().and_then(|(_, file)| crate::browser::folder_of(file));
+        Some(folder.unwrap_or_else(|| units::counted(files.len() as u64, "file")))
+    }
+
     pub(crate) fn files_matching(self, part: &str, most: usize) -> Vec<(String, File)> {
         self.files.with(|files| {
             files

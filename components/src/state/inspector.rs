@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
-use parquet_inspector::model::{FieldId, Finding, InspectError, MAX_BUDGET, Place, RowWindow, Summary, ask};
+use parquet_inspector::model::{FieldId, Finding, InspectError, MAX_BUDGET, Place, RowWindow, Spelling, Summary, ask};
 
 use super::listing::ListingState;
 use super::preview::PreviewJobs;
@@ -11,7 +11,7 @@ use super::{FileSource, Job, Options, Phase, PreviewState, Remote, Run};
 use crate::browser;
 
 /// The number of columns that start selected.
-const FIRST_COLUMNS: usize = 32;
+pub const FIRST_COLUMNS: usize = 32;
 /// Work that follows a preview waits this long, so that the rows are sent and painted first.
 pub(super) const PAINTING_MS: u32 = 50;
 
@@ -62,7 +62,12 @@ impl Status {
 /// ```
 #[derive(Clone, Copy)]
 pub struct Inspector {
+    /// It spells values as the panels show them.
     pub(crate) remote: Remote,
+    /// The same worker, for what the host asks.
+    pub(super) host_remote: Remote,
+    shows_stored_values: RwSignal<bool>,
+    answer_spelling: RwSignal<Option<Spelling>>,
     source: RwSignal<Option<FileSource>>,
     opening: Job<Summary>,
     pub(crate) previews: PreviewJobs,
@@ -72,12 +77,14 @@ pub struct Inspector {
     summary: Memo<Option<Arc<Summary>>>,
     selection: RwSignal<Vec<FieldId>>,
     window: RwSignal<RowWindow>,
+    /// The window that was last set on purpose, which the next file starts with.
+    lasting_window: StoredValue<RowWindow>,
     budget: RwSignal<u64>,
     place: RwSignal<Option<Place>>,
     /// Whether the selection was made by the user or the host, and is not just the file's first columns.
     pub(crate) has_picked: RwSignal<bool>,
-    /// The column that a link led to, until a preview has shown it.
-    pub(crate) linked_column: StoredValue<Option<FieldId>>,
+    /// The column that a link led to, until the grid has shown it.
+    pub(crate) linked_column: RwSignal<Option<FieldId>>,
 }
 
 impl Inspector {
@@ -85,17 +92,33 @@ impl Inspector {
     pub fn new(options: Options) -> Self {
         let window = RwSignal::new(options.window);
         let budget = RwSignal::new(options.budget.min(MAX_BUDGET));
-        let remote = Remote::reader(options);
-        let opening = Job::new(remote);
+        let lasting_window = StoredValue::new(options.window);
+        let reader = Remote::reader(options);
+        let opening = Job::<Summary>::new(reader);
+        let shows_stored_values = RwSignal::new(false);
+        let answer_spelling = RwSignal::new(Some(Spelling::Stored));
+        // Most files have one spelling only, and then all can share the same rows.
+        let has_meanings = move || opening.answer().is_some_and(|summary| summary.has_meanings);
+        let shown =
+            Memo::new(
+                move |_| if has_meanings() && !shows_stored_values.get() { Spelling::Meant } else { Spelling::Stored },
+            );
+        let answered = Signal::derive(move || answer_spelling.get().filter(|_| has_meanings()).unwrap_or(shown.get()));
+        let remote = reader.spelled(shown.into());
+        let host_remote = reader.spelled(answered);
         // Two files can have equal summaries.
         let differ = |a: Option<&Option<Arc<Summary>>>, b: Option<&Option<Arc<Summary>>>| {
             a.and_then(Option::as_ref).map(Arc::as_ptr) != b.and_then(Option::as_ref).map(Arc::as_ptr)
         };
         Self {
             remote,
+            host_remote,
+            shows_stored_values,
+            answer_spelling,
+            lasting_window,
             source: RwSignal::default(),
             opening,
-            previews: PreviewJobs::new(remote),
+            previews: PreviewJobs::new(host_remote),
             listing: ListingState::new(remote),
             profiles: ProfileState::new(remote),
             finding: Job::new(remote),
@@ -105,7 +128,7 @@ impl Inspector {
             budget,
             place: RwSignal::default(),
             has_picked: RwSignal::default(),
-            linked_column: StoredValue::default(),
+            linked_column: RwSignal::default(),
         }
     }
 
@@ -134,7 +157,8 @@ impl Inspector {
         self.selection.into()
     }
 
-    /// The rows to preview, counted among those of the [listing](Self::listing). It survives another file and [`Self::clear`].
+    /// The rows to preview, counted among those of the [listing](Self::listing). One that was set or typed
+    /// survives another file and [`Self::clear`]; one that was reached by scrolling, paging or a link does not.
     pub fn window(self) -> Signal<RowWindow> {
         self.window.into()
     }
@@ -229,11 +253,12 @@ impl Inspector {
         self.remote.forget();
         self.jobs().for_each(Run::reset);
         self.relist(|listing| listing.clear());
+        self.move_window(self.lasting_window.get_value());
         self.profiles.clear();
         self.source.set(None);
         self.selection.set(Vec::new());
         self.has_picked.set(false);
-        self.linked_column.set_value(None);
+        self.linked_column.set(None);
         self.place.set(None);
         self.remote.bytes_read.set(0);
         self.budget.set(self.first_budget());
@@ -260,7 +285,7 @@ impl Inspector {
     /// Adds the column that holds a stored column to the selection.
     pub(crate) fn include(self, leaf: usize) {
         let column = self.summary.get_untracked().and_then(|summary| Some(summary.leaves.get(leaf)?.column));
-        self.linked_column.set_value(column);
+        self.linked_column.set(column);
         self.set_selection(self.selection.get_untracked().into_iter().chain(column));
     }
 
@@ -276,6 +301,57 @@ impl Inspector {
 
     /// Moves the row window, and discards the preview of the old one.
     pub fn set_window(self, window: RowWindow) {
+        self.lasting_window.set_value(window);
+        self.move_window(window);
+    }
+
+    /// As [`Self::set_window`], except that a first row which the user left as it was does not start to last.
+    pub(crate) fn type_window(self, window: RowWindow) {
+        let is_moved = window.first() != self.window.get_untracked().first();
+        self.lasting_window
+            .update_value(|lasting| *lasting = if is_moved { window } else { window.at(lasting.first()) });
+        self.move_window(window);
+    }
+
+    /// Moves the window to `first`, for this file only.
+    pub(crate) fn move_to(self, first: u64) {
+        self.move_window(self.window.get_untracked().at(first));
+    }
+
+    /// Whether the panels show values as they are stored, and not as their writer meant them.
+    pub fn shows_stored_values(self) -> Signal<bool> {
+        self.shows_stored_values.into()
+    }
+
+    /// What the checkbox "Stored values" does. It also sets how conditions are read, and how profiles are spelled.
+    pub fn show_stored_values(self, is_on: bool) {
+        self.respell(|| self.shows_stored_values.set(is_on));
+    }
+
+    /// Sets how previews, answers and exports spell values for the host. `None` follows the panels.
+    /// The default is [`Spelling::Stored`], and the report always has that.
+    pub fn set_answer_spelling(self, spelling: Option<Spelling>) {
+        self.respell(|| self.answer_spelling.set(spelling));
+    }
+
+    fn respell(self, change: impl FnOnce()) {
+        let spellings = || [self.remote, self.host_remote].map(|remote| remote.spelling.get_untracked());
+        let before = spellings();
+        self.relist(|_| change());
+        if spellings()[0] != before[0] {
+            self.profiles.forget();
+        }
+        if spellings()[1] != before[1] {
+            self.previews.discard();
+        }
+    }
+
+    /// Whether the preview spells values as the panels show them.
+    pub(crate) fn previews_as_shown(self) -> bool {
+        self.host_remote.spelling.get() == self.remote.spelling.get()
+    }
+
+    fn move_window(self, window: RowWindow) {
         if self.window.get_untracked() != window {
             self.window.set(window);
             self.previews.discard();
@@ -317,7 +393,8 @@ impl Inspector {
         if let Place::Rows(first) = place {
             self.pause_filter(true);
             self.set_order(None);
-            self.preview_from(first);
+            self.move_to(first);
+            self.refresh();
         }
         self.place.set(Some(place));
     }
@@ -331,13 +408,16 @@ impl Inspector {
     /// What the "Allow" button does. A preview that the budget has not stopped stays as it is.
     pub(crate) fn allow_most(self) {
         self.raise_budget(MAX_BUDGET);
+        if untrack(|| self.listing.sorting.error().is_some()) {
+            self.listing.sorting.reset();
+        }
         let was_stopped = match self.preview_state().get_untracked() {
             PreviewState::Ready(preview) => preview.failures().any(|failure| failure.needed_budget().is_some()),
             PreviewState::Failed(error) => error.needed_budget().is_some(),
             _ => false,
         };
         if was_stopped {
-            self.preview();
+            self.refresh();
         }
     }
 

@@ -90,15 +90,18 @@ impl Inspector {
     }
 
     pub(crate) fn filter(self) -> Filter {
-        if self.listing.is_paused.get() {
-            return Filter::default();
+        let mut filter = Filter::default();
+        if !self.listing.is_paused.get() {
+            let text = Some(self.listing.search.get()).filter(|text| !text.is_empty());
+            filter.conditions = self.listing.conditions.get();
+            filter.search = text.map(|text| Search { text, fields: self.supported_selection() });
+            filter.duplicates = self.listing.duplicates.get();
         }
-        let text = Some(self.listing.search.get()).filter(|text| !text.is_empty());
-        Filter {
-            conditions: self.listing.conditions.get(),
-            search: text.map(|text| Search { text, fields: self.supported_selection() }),
-            duplicates: self.listing.duplicates.get(),
+        // Without anything to read, another spelling must not count as another listing.
+        if !filter.is_empty() || self.listing.order.get().is_some() {
+            filter.spelling = self.remote.spelling.get();
         }
+        filter
     }
 
     /// How many rows meet the filter, as far as they have been counted. `None` without a filter.
@@ -174,7 +177,7 @@ impl Inspector {
         if now != *before {
             self.listing.sorting.reset();
             self.previews.discard();
-            self.set_window(self.window().get_untracked().at(0));
+            self.move_to(0);
         }
     }
 
@@ -185,7 +188,7 @@ impl Inspector {
             counting.start(self.count(untrack(|| self.filter())));
             counting.repeat_by(move || {
                 counting.reset();
-                self.preview();
+                self.refresh();
             });
         }
     }
@@ -208,8 +211,6 @@ impl Inspector {
 
     /// Stops the count, and the work that waits for it.
     pub(crate) fn cancel_count(self) {
-        [*self.listing.counting, *self.listing.sorting, *self.previews.main, *self.previews.unsorted]
-            .into_iter()
-            .for_each(|job| job.cancel());
+        [*self.listing.counting, *self.listing.sorting, *self.previews.main].into_iter().for_each(|job| job.cancel());
     }
 }

@@ -16,6 +16,7 @@ mod tests;
 
 pub use comparison::Comparison;
 pub use dataset::Dataset;
+pub(crate) use inspector::FIRST_COLUMNS;
 pub use inspector::{Inspector, Status};
 pub(crate) use job::{Job, Phase, Run};
 pub use options::{Options, Theme};

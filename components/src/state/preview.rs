@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
-use parquet_inspector::model::{ErrorKind, InspectError, Listing, Preview, PreviewRequest, ask, units};
+use parquet_inspector::model::{ErrorKind, InspectError, Preview, PreviewRequest, ask, units};
 
 use super::{Inspector, Job, Phase, Remote, Run};
 use crate::client::Ending;
 
 /// While matches trickle in, the preview is renewed at most this often.
 const FILLING_MS: u32 = 300;
-/// A sort that is done by then needs no rows to stand in.
-const QUICK_SORT_MS: u32 = 400;
+/// With more columns than this, only a click previews them all. The grid reads those that are in view.
+const MOST_COLUMNS_UNASKED: usize = 256;
 
 /// The preview of the present file, columns, listing and window, and never of earlier ones.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,17 +37,15 @@ pub struct PreviewJobs {
     pub main: Job<Preview>,
     /// Adds the matches that were found since.
     filling: Job<()>,
-    /// The window in the file's order, to look at while a long sort runs.
-    pub unsorted: Job<Preview>,
 }
 
 impl PreviewJobs {
     pub fn new(remote: Remote) -> Self {
-        Self { main: Job::new(remote), filling: Job::new(remote), unsorted: Job::new(remote) }
+        Self { main: Job::new(remote), filling: Job::new(remote) }
     }
 
-    pub fn all(self) -> [Run; 3] {
-        [*self.main, *self.filling, *self.unsorted]
+    pub fn all(self) -> [Run; 2] {
+        [*self.main, *self.filling]
     }
 
     pub fn discard(self) {
@@ -101,8 +99,8 @@ impl Inspector {
         }
         self.previews.discard();
         let request = PreviewRequest { takes_first_matches: true, ..self.preview_request() };
-        if request.listing.order.is_some() && !untrack(|| self.listing.sorting.is_done()) {
-            return self.preview_after_sort(request);
+        if self.sort() {
+            return self.previews.main.start(std::future::pending());
         }
         self.previews.main.start(async move {
             match self.previews.main.ask(request).await? {
@@ -116,39 +114,51 @@ impl Inspector {
         });
     }
 
-    fn accept(self, preview: Preview) {
+    /// Has the findings name any damage that a preview has met.
+    pub(crate) fn note_damage(self, preview: &Preview) {
         if preview.failures().any(|failure| failure.kind() == ErrorKind::Damaged) {
             self.renew_findings();
         }
+    }
+
+    fn accept(self, preview: Preview) {
+        self.note_damage(&preview);
         self.previews.main.finish(preview);
     }
 
-    /// The sort is a job of its own, so that moving the window does not start it afresh.
-    fn preview_after_sort(self, request: PreviewRequest) {
+    /// What a panel does after a change.
+    pub(crate) fn refresh(self) {
+        if untrack(|| self.listing.sorting.error().is_some()) {
+            return;
+        }
+        if self.selection().with_untracked(Vec::len) <= MOST_COLUMNS_UNASKED {
+            return self.preview();
+        }
+        self.count_matches();
+        self.sort();
+        self.seek_findings();
+    }
+
+    /// Starts the sort, unless there is none to do, and gives whether it runs. It is a job of its own, so that
+    /// moving the window does not start it afresh.
+    fn sort(self) -> bool {
         let sorting = self.listing.sorting;
-        let has_begun = untrack(|| sorting.is_running());
-        if !has_begun {
-            let positions = ask::Positions(request.listing.clone(), request.window);
+        if untrack(|| self.order().get().is_some() && !sorting.is_done() && !sorting.is_running()) {
+            let positions = ask::Positions(self.listing().get_untracked(), self.window().get_untracked());
             sorting.start(async move {
                 let sorted = sorting.ask(positions).await?.map(drop);
-                if untrack(|| self.previews.main.is_running()) {
-                    match &sorted {
-                        Ok(()) => {
-                            sorting.finish(());
-                            self.preview();
-                        }
-                        Err(error) => self.previews.main.fail(error.clone()),
+                match &sorted {
+                    _ if !untrack(|| self.previews.main.is_running()) => {}
+                    Ok(()) => {
+                        sorting.finish(());
+                        self.preview();
                     }
+                    Err(error) => self.previews.main.fail(error.clone()),
                 }
                 Some(sorted)
             });
         }
-        self.previews.main.start(std::future::pending());
-        self.previews.unsorted.start(async move {
-            TimeoutFuture::new(if has_begun { 0 } else { QUICK_SORT_MS }).await;
-            let listing = Listing { order: None, ..request.listing };
-            self.previews.unsorted.ask(PreviewRequest { listing, ..request }).await
-        });
+        untrack(|| sorting.is_running())
     }
 
     /// Whether more of the window's matches are known than the preview holds.

@@ -49,9 +49,16 @@ impl ProfileState {
         }
     }
 
-    pub fn clear(self) {
+    pub fn forget(self) {
+        if untrack(|| self.job.is_running()) {
+            self.job.reset();
+        }
         self.known.write().clear();
         self.wanted.write().clear();
+    }
+
+    pub fn clear(self) {
+        self.forget();
         self.has_leave.set(false);
         self.read_earlier.set(0);
         self.job.remote.bytes_read.set(0);

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use futures::future::{AbortHandle, abortable};
 use leptos::prelude::*;
-use parquet_inspector::model::{Ask, InspectError, Progress, Written, ask};
+use parquet_inspector::model::{Ask, InspectError, Progress, Spelling, Written, ask};
 use send_wrapper::SendWrapper;
 use web_sys::Blob;
 
@@ -16,6 +16,8 @@ use crate::client::{Attached, Client, Ending};
 #[derive(Clone, Copy)]
 pub struct Remote {
     pub options: StoredValue<Options>,
+    /// How the values in its answers are spelled.
+    pub spelling: Signal<Spelling>,
     worker: WorkerKind,
     client: StoredValue<Option<SendWrapper<Rc<Client>>>>,
     pub bytes_read: RwSignal<u64>,
@@ -64,7 +66,7 @@ impl Remote {
 
     /// A second worker, so that the first is free for the grid.
     pub fn for_profiles(self) -> Self {
-        Self::new(self.options, WorkerKind::Profiler)
+        Self::new(self.options, WorkerKind::Profiler).spelled(self.spelling)
     }
 
     /// A second worker, with the encoders.
@@ -75,6 +77,7 @@ impl Remote {
     fn new(options: StoredValue<Options>, worker: WorkerKind) -> Self {
         let remote = Self {
             options,
+            spelling: Signal::stored(Spelling::Stored),
             worker,
             client: StoredValue::new(None),
             bytes_read: RwSignal::new(0),
@@ -85,6 +88,11 @@ impl Remote {
             remote.shut_down();
         });
         remote
+    }
+
+    /// The same worker, asked for another spelling.
+    pub fn spelled(self, spelling: Signal<Spelling>) -> Self {
+        Self { spelling, ..self }
     }
 
     pub fn asset(self, file: &str) -> String {
@@ -114,6 +122,7 @@ impl Remote {
         progress: Option<RwSignal<Progress>>,
     ) -> Ending<(R::Answer, Option<Blob>)> {
         let report = move |now| _ = progress.map(|progress| progress.try_set(now));
+        let attached = Attached { spelling: self.spelling.try_get_untracked()?, ..attached };
         self.client()?.ask(request, attached, Rc::new(report)).await
     }
 

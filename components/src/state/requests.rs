@@ -43,7 +43,7 @@ impl Inspector {
     /// }
     /// ```
     pub async fn ask<Q: Question>(self, question: Q) -> Result<Q::Answer, InspectError> {
-        let answer = self.attend(self.remote.ask(question, Attached::default(), None)).await?;
+        let answer = self.attend(self.host_remote.ask(question, Attached::default(), None)).await?;
         if Q::NAME == ask::Verify::NAME {
             self.renew_findings();
         }
@@ -57,7 +57,7 @@ impl Inspector {
             let job = owner.with(|| Job::<View>::new(self.remote.for_trials()));
             self.attend(self.try_sizes(*job)).await?
         } else {
-            self.attend(self.remote.ask(query.clone(), Attached::default(), None)).await?
+            self.attend(self.host_remote.ask(query.clone(), Attached::default(), None)).await?
         };
         if query == Query::Verify {
             self.renew_findings();
@@ -111,7 +111,7 @@ impl Inspector {
     pub async fn export(self, rows: Range<u64>, format: ExportFormat) -> Result<Blob, InspectError> {
         let fields = untrack(|| self.supported_selection());
         let request = ExportRequest { fields, rows, listing: self.listing().get_untracked(), format };
-        let (_, file) = self.attend(self.remote.ask_for_file(request, None)).await?;
+        let (_, file) = self.attend(self.host_remote.ask_for_file(request, None)).await?;
         Ok(file)
     }
 }

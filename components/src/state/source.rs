@@ -68,7 +68,10 @@ impl FileSource {
             Content::Url(source) => Some(UrlSource { url: browser::absolute(&source.url), ..source.clone() }),
             Content::Blob(_) | Content::Bytes(_) => None,
         };
-        (ask::Open { name: self.name.clone(), budget }, Attached { blobs: self.blob().into_iter().collect(), url })
+        (
+            ask::Open { name: self.name.clone(), budget },
+            Attached { blobs: self.blob().into_iter().collect(), url, ..Attached::default() },
+        )
     }
 }
 

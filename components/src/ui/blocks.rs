@@ -6,7 +6,7 @@ use parquet_inspector::model::{Block, Query, View};
 use super::chart::chart;
 use super::strips::strips;
 use super::tree::value_tree;
-use super::{Scope, alert, data_table, fresh, job_status, note, region};
+use super::{Scope, alert, data_table, fresh, job_status, note, region, tip};
 use crate::browser;
 use crate::state::{Job, Run};
 
@@ -18,7 +18,7 @@ pub fn blocks(scope: Scope, view: &View, job: Option<Run>) -> AnyView {
         Block::Heading(text) => view! { <h3>{text}</h3> }.into_any(),
         Block::Verdict(text) => note("pqi-verdict", text),
         Block::Text(text) => note("pqi-text", text),
-        Block::Hint(text) => note("pqi-hint", text),
+        Block::Hint(text) => tip(text),
         Block::Failure(error) => alert(scope, &error, job),
         Block::Facts(facts) => {
             let facts = facts.into_iter().map(|(label, value)| view! { <div><dt>{label}</dt><dd>{value}</dd></div> });
@@ -32,7 +32,14 @@ pub fn blocks(scope: Scope, view: &View, job: Option<Run>) -> AnyView {
         Block::Region(title, view) => region(title, blocks(scope, &view, job)),
         _ => ().into_any(),
     };
-    view.blocks.iter().map(show).collect_view().into_any()
+    let is_hint = |block: &Block| matches!(block, Block::Hint(_));
+    let with_its_hints = |blocks: &[Block]| match blocks {
+        [Block::Heading(_) | Block::Verdict(_) | Block::Text(_) | Block::Facts(_), _, ..] => {
+            view! { <div class="pqi-noted">{blocks.iter().map(show).collect_view()}</div> }.into_any()
+        }
+        _ => blocks.iter().map(show).collect_view().into_any(),
+    };
+    view.blocks.chunk_by(|_, next| is_hint(next)).map(with_its_hints).collect_view().into_any()
 }
 
 fn code(title: String, text: String) -> AnyView {
@@ -55,7 +62,7 @@ fn code(title: String, text: String) -> AnyView {
     .into_any()
 }
 
-pub fn job_result(scope: Scope, job: Job<View>) -> AnyView {
+fn job_result(scope: Scope, job: Job<View>) -> AnyView {
     fresh(move || job.answer().map(|view| untrack(|| blocks(scope, &view, Some(*job)))))
 }
 
@@ -68,5 +75,6 @@ pub fn job_view(scope: Scope, job: Job<View>, activity: &'static str) -> AnyView
 pub fn query_view(scope: Scope, query: Query) -> AnyView {
     let job = Job::new(scope.remote);
     job.request(query);
+    Effect::watch(move || scope.remote.spelling.get(), move |_, _, _| job.repeat(), false);
     job_view(scope, job, "Reading")
 }

@@ -47,6 +47,13 @@ pub fn file_button(
     (button(label, class, open), input.attr("webkitdirectory", picking == Picking::Folder)).into_any()
 }
 
+pub fn checkbox(label: &'static str, is_checked: Signal<bool>, on_change: Callback<bool>) -> AnyView {
+    view! {
+        <label class="pqi-option"><input type="checkbox" prop:checked=is_checked on:change=move |event| on_change.run(event_target_checked(&event)) /> {label}</label>
+    }
+    .into_any()
+}
+
 pub fn text_field(label: impl Into<String>, text: RwSignal<String>, placeholder: &'static str) -> AnyView {
     field(label.into(), text, placeholder, Signal::stored(None), Callback::new(|()| ()))
 }
@@ -77,7 +84,8 @@ fn field(
 
 /// A field for a row position or count, and what it holds: `None` while that makes no sense.
 ///
-/// `check` refuses numbers with a sentence. The text follows `value` unless it means the same already.
+/// `check` refuses numbers with a sentence. The text follows `value` unless it means the same already, or is refused:
+/// that must stay in sight until the user has corrected it.
 pub fn count_field(
     label: &str,
     value: Signal<u64>,
@@ -89,7 +97,7 @@ pub fn count_field(
     Effect::watch(
         move || value.get(),
         move |value, _, _| {
-            if parsed.get_untracked() != Ok(*value) {
+            if parsed.get_untracked().is_ok_and(|typed| typed != *value) {
                 text.set(value.to_string())
             }
         },

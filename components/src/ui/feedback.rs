@@ -10,6 +10,12 @@ pub fn note(class: &'static str, text: impl Into<String>) -> AnyView {
     view! { <p class=class>{text.into()}</p> }.into_any()
 }
 
+/// A hint behind a small marker.
+pub fn tip(text: impl Into<String>) -> AnyView {
+    let text = text.into();
+    view! { <details class="pqi-tip"><summary aria-label="Note" title=text.clone() /> <p class="pqi-hint">{text.clone()}</p></details> }.into_any()
+}
+
 /// An error, with the one action that would get past it. `retry` runs after the budget is raised.
 pub fn alert(scope: Scope, error: &InspectError, retry: Option<Run>) -> AnyView {
     if matches!(error, InspectError::Invalid(_)) {

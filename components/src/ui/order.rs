@@ -16,3 +16,7 @@ pub fn slices<'a>(
 ) -> impl Iterator<Item = impl Iterator<Item = usize> + use<'a>> + use<'a> {
     rows.chunks((CELLS_AT_ONCE / table.columns.len().max(1)).max(1)).map(|rows| rows.iter().map(|row| *row as usize))
 }
+
+pub fn all_rows(count: usize) -> Order {
+    Arc::new((0..count as u32).collect())
+}

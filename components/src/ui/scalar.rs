@@ -1,46 +1,57 @@
-//! Text, bytes or a picture in full.
+//! Text, bytes, a picture or a sound in full.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use gloo_file::{Blob, ObjectUrl};
 use leptos::prelude::*;
-use parquet_inspector::model::{Cell, Kind, OwnedCell, spell_bytes, units};
-use send_wrapper::SendWrapper;
+use parquet_inspector::model::{Kind, OwnedCell, spell_bytes, units};
 
+use super::look::visible_in_lines;
+use super::media::media;
 use super::{button, choice, note};
 use crate::browser;
 
 /// Longer values are cut on the page; copying gives all of them.
 const SHOWN_BYTES: usize = 48_000;
+const SHOWN_OF_MEDIA: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 enum ByteForm {
     Text,
     Hex,
     Base64,
+    Address,
+    Uuid,
 }
 
-const BYTE_FORMS: [(ByteForm, &str); 3] =
-    [(ByteForm::Text, "Text"), (ByteForm::Hex, "Hex"), (ByteForm::Base64, "Base64")];
+/// The last two need a value of the right length.
+const BYTE_FORMS: [(ByteForm, &str); 5] = [
+    (ByteForm::Text, "Text"),
+    (ByteForm::Hex, "Hex"),
+    (ByteForm::Base64, "Base64"),
+    (ByteForm::Address, "IP address"),
+    (ByteForm::Uuid, "UUID"),
+];
 
-fn picture_type(value: Cell) -> Option<&'static str> {
-    let signatures = [(&b"\x89PNG\r\n\x1a\n"[..], "image/png"), (b"\xff\xd8\xff", "image/jpeg")];
-    signatures
+fn forms_for(len: usize) -> &'static [(ByteForm, &'static str)] {
+    match len {
+        16 => &BYTE_FORMS,
+        4 => &BYTE_FORMS[..4],
+        _ => &BYTE_FORMS[..3],
+    }
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes
         .iter()
-        .find(|(signature, _)| value.kind() == Kind::Bytes && value.bytes().starts_with(signature))
-        .map(|(_, kind)| *kind)
+        .flat_map(|byte| [byte >> 4, byte & 15])
+        .filter_map(|nibble| char::from_digit(nibble.into(), 16))
+        .collect()
 }
 
-pub fn is_picture(value: Cell) -> bool {
-    picture_type(value).is_some()
-}
-
-fn picture(value: Cell) -> Option<AnyView> {
-    let url = SendWrapper::new(ObjectUrl::from(Blob::new_with_options(value.bytes(), Some(picture_type(value)?))));
-    let image = view! { <img class="pqi-picture" alt="The value as a picture" src=url.to_string() /> };
-    on_cleanup(move || drop(url));
-    Some(image.into_any())
+fn address(bytes: &[u8]) -> Option<IpAddr> {
+    <[u8; 4]>::try_from(bytes).map(IpAddr::from).or(<[u8; 16]>::try_from(bytes).map(IpAddr::from)).ok()
 }
 
 pub fn copy_button(text: impl Fn() -> String + 'static) -> AnyView {
@@ -56,28 +67,28 @@ pub fn scalar(whole: Arc<OwnedCell>) -> AnyView {
     let form = RwSignal::new(ByteForm::Text);
     let is_bytes = value.kind() == Kind::Bytes;
     let len = value.bytes().len();
-    let picture = picture(value);
+    let media = media(value);
+    // The bytes of a picture are of less interest than it is.
+    let shown = if media.is_some() { SHOWN_OF_MEDIA } else { SHOWN_BYTES };
     let spell = move |limit: usize| {
         let value = whole.cell();
         let bytes = &value.bytes()[..len.min(limit)];
         match form.get() {
             _ if !is_bytes => String::from_utf8_lossy(bytes).into_owned(),
             ByteForm::Text => spell_bytes(bytes),
-            ByteForm::Hex => bytes
-                .iter()
-                .flat_map(|byte| [byte >> 4, byte & 15])
-                .filter_map(|nibble| char::from_digit(nibble.into(), 16))
-                .collect(),
+            ByteForm::Hex => hex(bytes),
+            ByteForm::Address => address(bytes).map(|address| address.to_string()).unwrap_or_default(),
+            ByteForm::Uuid => [0..4, 4..6, 6..8, 8..10, 10..16].map(|part| hex(&bytes[part])).join("-"),
             ByteForm::Base64 => BASE64_STANDARD.encode(bytes),
         }
     };
     let all = spell.clone();
     view! {
-        {picture}
-        <pre class="pqi-value" tabindex="0" role="group" aria-label="Value">{move || spell(SHOWN_BYTES)}</pre>
-        {(len > SHOWN_BYTES).then(|| note("pqi-hint", format!("This is the start of {}. Copying gives all of it.", units::bytes(len as u64))))}
+        {media}
+        <pre class="pqi-value" tabindex="0" role="group" aria-label="Value">{move || visible_in_lines(&spell(shown))}</pre>
+        {(len > shown).then(|| note("pqi-hint", format!("This is the start of {}. Copying gives all of it.", units::bytes(len as u64))))}
         <div class="pqi-row pqi-fields">
-            {is_bytes.then(|| choice("Show bytes as", &BYTE_FORMS, form))}
+            {is_bytes.then(|| choice("Show bytes as", forms_for(len), form))}
             {copy_button(move || untrack(|| all(usize::MAX)))}
         </div>
     }

@@ -1,17 +1,20 @@
 //! A table with search, sorting, copy and downloads. The grid does the showing.
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use futures::future::LocalBoxFuture;
 use leptos::prelude::*;
-use parquet_inspector::model::{Needle, Table, units};
+use parquet_inspector::model::{ExportFormat, Formulas, InspectError, Needle, Table, units};
 use wasm_bindgen_futures::spawn_local;
 
-use super::cell_value::CellValue;
-use super::detail::cell_dialog;
-use super::grid::{ColumnAction, DataTools, Grid, GridMemory, Sort};
-use super::order::{Order, slices};
-use super::{Scope, button, note, table_exports};
+use super::grid::{Grid, GridMemory, Gutter, Head, Piece, Sheet, Sort, Spot, wanted_width};
+use super::order::{Order, all_rows, slices};
+use super::table_export::write_on_page;
+use super::{Scope, table_exports};
 use crate::browser;
+use crate::client::Ending;
+use crate::state::Run;
 
 /// The rows that hold `needle`, sorted. Gives `None` as soon as they are no longer wanted.
 async fn arrange(table: &Table, needle: &str, sort: Option<Sort>, is_wanted: impl Fn() -> bool) -> Option<Order> {
@@ -33,45 +36,108 @@ async fn arrange(table: &Table, needle: &str, sort: Option<Sort>, is_wanted: imp
     is_wanted().then(|| Arc::new(rows))
 }
 
-/// What the preview has, and other tables do not.
-#[derive(Clone, Copy)]
-pub struct PreviewExtras {
-    pub tools: DataTools,
-    /// Shows how the cell in a column, at a row of the file, is stored.
-    pub stored: Callback<(Scope, usize, u64), AnyView>,
+/// A table that is all there.
+struct TableSheet {
+    piece: Arc<Piece>,
+    heads: Arc<[Head]>,
+    order: RwSignal<Order>,
+    memory: GridMemory,
 }
 
-fn grid_of(scope: Scope, table: &Arc<Table>, order: Signal<Order>, memory: GridMemory) -> Grid {
-    Grid {
-        scope,
-        table: StoredValue::new(table.clone()),
-        order,
-        is_sortable: false,
-        tools: None,
-        memory,
-        opened: RwSignal::default(),
-        picked: RwSignal::default(),
+impl Sheet for TableSheet {
+    fn heads(&self) -> Arc<[Head]> {
+        self.heads.clone()
     }
-}
 
-fn all_rows(table: &Table) -> Order {
-    Arc::new((0..table.rows as u32).collect())
+    fn wanted_widths(&self) -> Vec<i32> {
+        (0..self.heads.len()).map(|column| wanted_width(&self.piece.table, column)).collect()
+    }
+
+    fn rows(&self) -> u64 {
+        self.order.with(|order| order.len() as u64)
+    }
+
+    fn gutter(&self) -> Gutter {
+        let table = &self.piece.table;
+        match table.position(table.rows) {
+            Some(end) => Gutter::Positions(end),
+            None if table.jumps.is_empty() => Gutter::None,
+            None => Gutter::Jumps,
+        }
+    }
+
+    fn spot(&self, row: u64, column: usize) -> Option<Spot> {
+        let row = self.order.with(|order| order.get(usize::try_from(row).ok()?).copied())?;
+        Some(Spot { piece: self.piece.clone(), row: row as usize, column })
+    }
+
+    /// Indentation shows a tree only while its rows are all there and in order.
+    fn is_tree(&self) -> bool {
+        self.rows() == self.piece.table.rows as u64 && self.memory.sort.get().is_none()
+    }
+
+    fn tabbed_text(&self, rows: Range<u64>, columns: Range<usize>, _: Run) -> LocalBoxFuture<'static, Ending<String>> {
+        let part = Table { columns: self.piece.table.columns[columns].to_vec(), ..Table::default() };
+        let order = self.order.get_untracked();
+        Box::pin(async move {
+            if !part.is_whole() {
+                return Some(Err(InspectError::Invalid(
+                    "large values are copied one at a time, or with “Copy”".to_owned(),
+                )));
+            }
+            let rows = order.get(rows.start as usize..rows.end as usize)?;
+            let (text, _) = write_on_page(&part, rows, ExportFormat::Tsv(Formulas::Guard)).await;
+            String::from_utf8(text).ok().map(Ok)
+        })
+    }
 }
 
 pub fn data_table(scope: Scope, table: Arc<Table>) -> AnyView {
     remembered_table(scope, table, GridMemory::default())
 }
 
-/// A table that takes over the search and the sort of the one before.
+/// A table that takes over the search, the sort and the scroll position of the one before.
 pub fn remembered_table(scope: Scope, table: Arc<Table>, memory: GridMemory) -> AnyView {
-    let order = RwSignal::new(all_rows(&table));
+    /// One with no more rows than this is taken in at a glance, and needs no search.
+    const SMALL: usize = 12;
+    let order = RwSignal::new(all_rows(table.rows));
+    follow_arrangement(table.clone(), memory, order);
+    let heads = table.columns.iter().map(Head::of).collect();
+    let sheet = TableSheet { piece: Arc::new(Piece::new(table.clone())), heads, order, memory };
     // Starts of values would give a search and a sort that only look right.
     let is_whole = table.is_whole();
-    let grid = Grid { is_sortable: is_whole, ..grid_of(scope, &table, order.into(), memory) };
+    let grid = Grid { is_sortable: is_whole, ..Grid::new(scope, Arc::new(sheet), memory) };
+
+    let total = table.rows as u64;
+    let counts = move || match order.with(|rows| rows.len() as u64) {
+        shown if shown == total => format!("{} listed", units::count(total)),
+        shown => format!("{} of {}", units::count(shown), units::count(total)),
+    };
+    let is_small = table.rows <= SMALL;
+    let search = (!is_small).then(|| view! {
+        <input type="search" class="pqi-search" hidden=!is_whole placeholder="Search" aria-label=format!("Search {}", table.title)
+            prop:value=memory.search on:input=move |event| memory.search.set(event_target_value(&event)) />
+        <span class="pqi-hint" aria-live="polite">{counts}</span>
+    });
+    let detail = move || {
+        let (row, column) = grid.opened.get()?;
+        untrack(|| Some(grid.detail(&grid.sheet.read_value().spot(row, column)?, None)))
+    };
+    let [buttons, notice] = table_exports(scope, table.clone(), order.into());
+    view! {
+        <div class="pqi-table" class:pqi-small=is_small>
+            <div class="pqi-row pqi-toolbar">{search} {buttons}</div>
+            {notice} {grid.view(table.title.clone())} {detail}
+        </div>
+    }
+    .into_any()
+}
+
+fn follow_arrangement(table: Arc<Table>, memory: GridMemory, order: RwSignal<Order>) {
     let revision = StoredValue::new(0u32);
     let rearrange = move |(needle, sort): &(String, Option<Sort>), _: Option<&_>, _| {
         revision.update_value(|revision| *revision += 1);
-        let table = grid.table.get_value();
+        let table = table.clone();
         let needle = needle.clone();
         let sort = *sort;
         let own = revision.get_value();
@@ -82,65 +148,4 @@ pub fn remembered_table(scope: Scope, table: Arc<Table>, memory: GridMemory) -> 
     };
     let arrangement = move || (memory.search.get().trim().to_owned(), memory.sort.get());
     Effect::watch(arrangement, rearrange, untrack(arrangement) != Default::default());
-
-    let total = table.rows as u64;
-    let counts = move || match order.with(|rows| rows.len() as u64) {
-        shown if shown == total => units::counted(total, "row"),
-        shown => format!("{} of {}", units::count(shown), units::counted(total, "row")),
-    };
-    let lead = view! {
-        <input type="search" class="pqi-search" hidden=total == 1 || !is_whole placeholder="Search" aria-label=format!("Search {}", table.title)
-            prop:value=memory.search on:input=move |event| memory.search.set(event_target_value(&event)) />
-        <span class="pqi-hint" aria-live="polite">{counts}</span>
-    };
-    table_view(grid, lead.into_any(), None)
-}
-
-/// `lead` says which rows these are.
-pub fn preview_table(
-    scope: Scope,
-    table: &Arc<Table>,
-    lead: String,
-    memory: GridMemory,
-    extras: PreviewExtras,
-) -> AnyView {
-    let grid = Grid { tools: Some(extras.tools), ..grid_of(scope, table, Signal::stored(all_rows(table)), memory) };
-    let offers = move || grid.picked.get().and_then(|cell| value_filters(extras.tools, cell, "pqi-quiet"));
-    table_view(grid, view! { <p class="pqi-lead" aria-live="polite">{lead}</p> {offers} }.into_any(), Some(extras))
-}
-
-fn value_filters(tools: DataTools, (row, column): (usize, usize), class: &'static str) -> Option<AnyView> {
-    let offer = |label, action| button(label, class, move || tools.act.run((column, action)));
-    let offers =
-        || (offer("Only this value", ColumnAction::Only(row)), offer("Not this value", ColumnAction::Except(row)));
-    tools.can_match.run((row, column)).then(|| offers().into_any())
-}
-
-fn table_view(grid: Grid, lead: AnyView, preview: Option<PreviewExtras>) -> AnyView {
-    let starts = (!grid.table.read_value().is_whole()).then(|| {
-        note(
-            "pqi-hint",
-            "Large values show their size and their start. The cell detail, Copy and the downloads give them whole.",
-        )
-    });
-    let [buttons, notice] = table_exports(grid.scope, grid.table.get_value(), grid.order, preview.is_some());
-    let detail = move || grid.opened.get().map(|cell| untrack(|| detail(grid, cell, preview)));
-    view! { <div class="pqi-table"><div class="pqi-row">{lead} {buttons}</div> {notice} {grid.view()} {starts} {detail}</div> }
-        .into_any()
-}
-
-fn detail(grid: Grid, (row, column): (usize, usize), preview: Option<PreviewExtras>) -> AnyView {
-    let table = grid.table.get_value();
-    let position = table.position(row);
-    let name = &table.columns[column].name;
-    let title = position.map_or(name.clone(), |position| format!("{name}, row {}", units::count(position)));
-    let below = preview.zip(position).map(|(preview, position)| {
-        Callback::new(move |scope| {
-            let filters = value_filters(preview.tools, (row, column), "pqi-button");
-            let filters = filters.map(|filters| view! { <div class="pqi-row">{filters}</div> });
-            view! { {filters} <h3>"As stored"</h3> {preview.stored.run((scope, column, position))} }.into_any()
-        })
-    });
-    let close = Callback::new(move |()| _ = grid.opened.try_set(None));
-    cell_dialog(grid.scope, title, CellValue::of(&table, row, column), below, close)
 }

@@ -7,7 +7,8 @@ use parquet_inspector::model::{Cell, Kind, OwnedCell, units};
 
 use super::disclosure;
 use super::look::cell_look;
-use super::scalar::{is_picture, scalar};
+use super::media::media_type;
+use super::scalar::scalar;
 
 const ITEMS_AT_ONCE: usize = 100;
 
@@ -47,7 +48,7 @@ fn node(label: String, value: Cell, depth: usize) -> AnyView {
     if !has_more {
         return view! { <div class="pqi-leaf">{line}</div> }.into_any();
     }
-    let is_open = is_picture(value) || (value.is_nested() && depth == 0 && value.bytes().len() < 500);
+    let is_open = media_type(value).is_some() || (value.is_nested() && depth == 0 && value.bytes().len() < 500);
     let value = Arc::new(OwnedCell::from(value));
     disclosure(
         "",

@@ -62,7 +62,7 @@ pub async fn cell_view(store: &PageStore, field: FieldId, row: u64) -> Result<Vi
     let mut view = View::default();
     view.table(table.without_blank_columns_after(7));
     if left_out > 0 {
-        view.hint(format!("{} are left out here.", units::counted(left_out as u64, "more stored value")));
+        view.text(format!("{} are left out here.", units::counted(left_out as u64, "more stored value")));
     }
     Ok(view)
 }

@@ -19,7 +19,7 @@ pub fn footers_view(files: [&Metadata; 2]) -> View {
         found => format!("{} of meaning.", counted(found, "difference")),
     });
     view.facts([("First file", files[0].name().to_owned()), ("Second file", files[1].name().to_owned())]);
-    view.hint("Equal statistics do not prove equal rows. Compare the rows below.");
+    view.text("Equal statistics do not prove equal rows. Compare the rows below.");
     for (title, contrasts) in [("Meaning", meaning), ("Storage", storage), ("Writer noise", noise)] {
         view.push(Block::Region(title.to_owned(), contrasts_view(title, contrasts.all())));
     }
@@ -100,7 +100,7 @@ pub fn rows_view(comparison: RowComparison) -> View {
     view.verdict(format!("In rows {} to {} of {columns}, {outcome}.", count(rows.start), count(rows.end - 1)));
     view.table(table);
     if has_more_columns {
-        view.hint(format!("Only the first {MOST_COMPARED_COLUMNS} shared columns are compared."));
+        view.text(format!("Only the first {MOST_COMPARED_COLUMNS} shared columns are compared."));
     }
     view
 }

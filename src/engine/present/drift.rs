@@ -109,7 +109,7 @@ pub fn drift_view(dataset: &Dataset) -> View {
             view.table(summary);
         }
         if files.rows == LISTED {
-            view.hint(format!("Only the first {} differences are listed.", count(LISTED as u64)));
+            view.text(format!("Only the first {} differences are listed.", count(LISTED as u64)));
         }
         view.table(files);
         changes.into_iter().for_each(|change| {

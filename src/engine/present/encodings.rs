@@ -73,7 +73,7 @@ pub async fn add_encodings(surveyor: &Surveyor, id: ChunkId, encodings: &[Encodi
             Ok(table) => {
                 let caption =
                     format!("The first values of its first page in row group {}, as they are stored:", id.group);
-                view.hint(caption).table(table);
+                view.text(caption).table(table);
             }
             Err(error) if error.is_read_failure() => return Err(error),
             Err(error) => _ = view.push(Block::Failure(error.at(|| surveyor.metadata().location(id)))),

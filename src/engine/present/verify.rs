@@ -37,7 +37,7 @@ pub fn verify_view(metadata: &Metadata, found: &Verification) -> View {
         }
     }
     view.heading("What was covered").table(coverage_table(metadata, found.coverage));
-    view.hint("Not checked: distinct counts, geospatial bounds, untrusted bounds, the inside of Variant and geometry values, and whether the columns of one nested field agree with each other.");
+    view.text("Not checked: distinct counts, geospatial bounds, untrusted bounds, the inside of Variant and geometry values, and whether the columns of one nested field agree with each other.");
     view
 }
 

@@ -1,33 +1,30 @@
 //! What keys and the pointer do in the grid.
 
-use leptos::ev::{KeyboardEvent, PointerEvent};
+use leptos::ev::{KeyboardEvent, MouseEvent, PointerEvent};
 use leptos::prelude::*;
 use web_sys::Element;
 
-use super::geometry::{NARROWEST, ROW};
-use super::{ColumnAction, Position, Sort, State};
-use crate::ui::cell_value::CellValue;
+use super::geometry::NARROWEST;
+use super::{ColumnAction, Position, Sort, Spot, State};
+
+const RESIZE_STEP: i32 = 24;
+const WIDEST: i32 = 4000;
 
 /// The cell that an event happened in.
 pub fn position_of(event: &web_sys::Event) -> Option<Position> {
     let cell = event_target::<Element>(event).closest("[data-column]").ok()??;
-    let number = |element: &Element, name| element.get_attribute(name)?.parse().ok();
-    Some(Position { row: number(&cell.parent_element()?, "data-row")?, column: number(&cell, "data-column")? })
+    let row = cell.parent_element()?.get_attribute("data-row")?.parse().ok()?;
+    Some(Position { row, column: cell.get_attribute("data-column")?.parse().ok()? })
 }
 
 impl State {
-    /// The table's row at a position; `None` for the header.
-    fn row_at(self, at: Position) -> Option<usize> {
-        self.grid.order.with_untracked(|order| order.get(usize::try_from(at.row).ok()?).map(|row| *row as usize))
-    }
-
     pub(super) fn can_sort(self, column: usize) -> bool {
         self.grid.tools.map_or(self.grid.is_sortable, |tools| tools.can_sort.run(column))
     }
 
     /// Ascending, then descending, then not at all. Gives whether the column can be sorted.
     fn sort_by(self, column: usize) -> bool {
-        if !self.can_sort(column) {
+        if !untrack(|| self.can_sort(column)) {
             return false;
         }
         let next = match self.grid.memory.sort.get_untracked().filter(|sort| sort.column == column) {
@@ -41,68 +38,51 @@ impl State {
         true
     }
 
+    fn column_at(self, at: Position) -> Option<usize> {
+        usize::try_from(at.column).ok().filter(|column| *column < self.heads.read_untracked().len())
+    }
+
     /// Gives whether there is such an action.
     fn act(self, at: Position, action: Option<ColumnAction>) -> bool {
-        let subject = usize::try_from(at.column).ok().zip(action);
+        let subject = self.column_at(at).zip(action);
         self.grid.tools.zip(subject).inspect(|(tools, subject)| tools.act.run(*subject)).is_some()
     }
 
-    pub(super) fn on_click(self, event: &web_sys::Event) {
-        let Some(at) = position_of(event) else { return };
-        let is_in = |selector| event_target::<Element>(event).closest(selector).is_ok_and(|found| found.is_some());
-        let action = match () {
-            () if is_in(".pqi-funnel") => Some(ColumnAction::Filter),
-            () if is_in(".pqi-sketch[title]") => Some(ColumnAction::Profile),
-            () => None,
+    pub(super) fn on_click(self, event: &MouseEvent) {
+        let Some(at) = position_of(event).filter(|_| self.drag.get_value().is_none() && !event.shift_key()) else {
+            return;
         };
-        if !self.act(at, action) {
+        let is_in = |selector| event_target::<Element>(event).closest(selector).is_ok_and(|found| found.is_some());
+        if is_in(".pqi-more-actions") {
+            self.menu.set(self.column_at(at));
+        } else if !self.act(at, is_in(".pqi-sketch[title]").then_some(ColumnAction::Profile)) {
             self.follow(at);
         }
     }
 
-    fn action_of(self, key: &str, at: Position) -> Option<ColumnAction> {
-        match key {
-            "f" | "F" => Some(ColumnAction::Filter),
-            "p" | "P" => Some(ColumnAction::Profile),
-            "=" => self.row_at(at).map(ColumnAction::Only),
-            "-" => self.row_at(at).map(ColumnAction::Except),
-            _ => None,
-        }
-    }
-
-    fn activate(self, at: Position) {
-        self.active.set(at);
-        self.grid.picked.set(self.value_at(at));
-    }
-
     /// Sorts by a header or follows a link. Gives whether the cell had such an action.
     fn follow(self, at: Position) -> bool {
-        let table = self.grid.table.get_value();
-        let row = self.row_at(at);
-        let place = match (row, usize::try_from(at.column)) {
-            (None, Ok(column)) => return self.sort_by(column),
-            (Some(row), Err(_)) => table.jumps.get(row).copied().flatten(),
-            (Some(row), Ok(0)) => table.links.get(row).copied().flatten(),
-            _ => None,
+        let Ok(row) = u64::try_from(at.row) else {
+            return self.column_at(at).is_some_and(|column| self.sort_by(column));
         };
+        let place = untrack(|| self.grid.sheet.read_value().spot(row, 0)).and_then(|spot| match at.column {
+            -1 => *spot.piece.table.jumps.get(spot.row)?,
+            0 => *spot.piece.table.links.get(spot.row)?,
+            _ => None,
+        });
         place.inspect(|place| self.grid.scope.go.run(*place)).is_some()
     }
 
-    /// The row and column of a cell that has a value.
-    fn value_at(self, at: Position) -> Option<(usize, usize)> {
-        let column = usize::try_from(at.column)
-            .ok()
-            .filter(|column| self.grid.table.with_value(|table| table.columns[*column].failure.is_none()));
-        self.row_at(at).zip(column)
+    /// A cell that has a value.
+    pub(super) fn value_at(self, at: Position) -> Option<Spot> {
+        let (row, column) = (at.row.try_into().ok()?, self.column_at(at)?);
+        untrack(|| self.grid.sheet.read_value().spot(row, column)).filter(|spot| spot.column().failure.is_none())
     }
 
     pub(super) fn open(self, at: Position) {
-        self.value_at(at).inspect(|cell| self.grid.opened.set(Some(*cell)));
-    }
-
-    fn copy(self, at: Position) {
-        let Some((row, column)) = self.value_at(at) else { return };
-        self.grid.table.with_value(|table| CellValue::of(table, row, column)).copy(self.copying, self.announcement);
+        if self.value_at(at).is_some() {
+            self.grid.opened.set(at.of_value());
+        }
     }
 
     fn width(self, column: usize) -> i32 {
@@ -110,59 +90,84 @@ impl State {
     }
 
     fn resize(self, column: usize, width: i32) {
-        let name = self.grid.table.with_value(|table| table.columns[column].name.clone());
-        self.grid.memory.widths.update(|widths| _ = widths.insert(name, width.clamp(NARROWEST, 4000)));
+        let name = self.heads.read_untracked()[column].name.clone();
+        self.grid.memory.widths.update(|widths| _ = widths.insert(name, width.clamp(NARROWEST, WIDEST)));
     }
 
     pub(super) fn on_key(self, event: KeyboardEvent) {
-        let at = self.active.get_untracked();
+        let at = self.present_cell();
         let is_far = event.ctrl_key() || event.meta_key();
-        let key = event.key();
-        let rows = self.rows.get_untracked().count as i32;
-        let page = (self.rows.get_untracked().view / ROW - 1).max(1);
-        let first = if self.gutter > 0 { -1 } else { 0 };
-        let last = self.edges.with_untracked(Vec::len) as i32 - 2;
-        let mut row = at.row;
-        let mut column = at.column;
-        match key.as_str() {
-            "ArrowLeft" | "ArrowRight" if event.shift_key() && column >= 0 => {
-                self.resize(column as usize, self.width(column as usize) + if key == "ArrowLeft" { -24 } else { 24 });
-            }
+        // Caps Lock must make no difference.
+        let key = event.key().to_lowercase();
+        let row = u64::try_from(at.row).ok();
+        let action = match key.as_str() {
+            _ if is_far => None,
+            "f" => Some(ColumnAction::Filter),
+            "p" => Some(ColumnAction::Profile),
+            "=" => row.map(ColumnAction::Only),
+            "-" => row.map(ColumnAction::Except),
+            " " => row.map(|_| ColumnAction::ShowRow),
+            _ => None,
+        };
+        match (key.as_str(), self.column_at(at)) {
             _ if event.alt_key() => return,
-            "ArrowUp" => row -= 1,
-            "ArrowDown" => row += 1,
-            "ArrowLeft" => column -= 1,
-            "ArrowRight" => column += 1,
-            "PageUp" => row = (row - page).max(0),
-            "PageDown" => row += page,
-            "Home" => (row, column) = (if is_far { 0 } else { row }, 0),
-            "End" => (row, column) = (if is_far { rows } else { row }, last),
-            "Enter" if self.follow(at) => return event.prevent_default(),
-            "Enter" | " " => self.open(at),
-            "c" if is_far => self.copy(at),
-            key if !is_far && self.act(at, self.action_of(key, at)) => return event.prevent_default(),
-            _ => return,
+            ("arrowleft", Some(column)) if event.shift_key() && row.is_none() => {
+                self.resize(column, self.width(column) - RESIZE_STEP)
+            }
+            ("arrowright", Some(column)) if event.shift_key() && row.is_none() => {
+                self.resize(column, self.width(column) + RESIZE_STEP)
+            }
+            ("c", _) if is_far => self.copy(),
+            ("m" | "contextmenu", column) if !is_far => self.menu.set(column),
+            _ if self.act(at, action) => self.activate(at, false),
+            ("enter", _) if self.follow(at) => {}
+            ("enter" | " ", _) => self.open(at),
+            _ => {
+                let Some(next) = self.step(at, &key, is_far) else { return };
+                self.activate(next, event.shift_key());
+                self.reveal(next);
+            }
         }
         event.prevent_default();
-        self.move_to(Position { row: row.clamp(-1, rows - 1), column: column.min(last).max(first) });
     }
 
-    fn move_to(self, at: Position) {
-        self.activate(at);
-        let Some(element) = self.element.get_untracked() else { return };
-        if let Ok(row) = usize::try_from(at.row) {
-            element.set_scroll_top(self.rows.get_untracked().scroll_to(row, element.scroll_top()));
+    /// The active cell. If the view has left it behind, the keys go on from the view.
+    fn present_cell(self) -> Position {
+        let at = self.active.get_untracked();
+        let rows = self.rows.get_untracked();
+        let offset = self.offset.get_untracked();
+        let is_seen =
+            at.row < 0 || rows.in_view(offset).contains(&(at.row as u64)) || self.anchor.get_untracked().is_some();
+        if !is_seen {
+            self.active.set(Position { row: rows.top_row(offset) as i64, ..at });
         }
-        if let Ok(column) = usize::try_from(at.column) {
-            let [left, right] = self.edges.with_untracked(|edges| [edges[column], edges[column + 1]]);
-            element.set_scroll_left(element.scroll_left().max(right - element.client_width()).min(left - self.gutter));
+        self.active.get_untracked()
+    }
+
+    fn step(self, at: Position, key: &str, is_far: bool) -> Option<Position> {
+        let rows = self.rows.get_untracked();
+        let page = i64::from(rows.view / rows.each - 1).max(1);
+        let Position { mut row, mut column } = at;
+        match key {
+            "arrowup" => row -= 1,
+            "arrowdown" => row += 1,
+            "arrowleft" => column -= 1,
+            "arrowright" => column += 1,
+            "pageup" => row = (row - page).max(0),
+            "pagedown" => row = row.saturating_add(page),
+            "home" => (row, column) = (if is_far { 0 } else { row }, 0),
+            "end" => (row, column) = (if is_far { i64::MAX } else { row }, i32::MAX),
+            _ => return None,
         }
-        self.note_scroll();
+        let first_column = if self.gutter > 0 { -1 } else { 0 };
+        let last_column = self.heads.read_untracked().len() as i32 - 1;
+        Some(Position { row: row.clamp(-1, rows.count as i64 - 1), column: column.min(last_column).max(first_column) })
     }
 
     pub(super) fn on_pointer_down(self, event: PointerEvent) {
-        let (Some(at), target) = (position_of(&event), event_target::<Element>(&event)) else { return };
-        self.activate(at);
+        let Some(at) = position_of(&event) else { return };
+        let target = event_target::<Element>(&event);
+        self.activate(at, event.shift_key());
         self.drag.set_value(None);
         if target.class_list().contains("pqi-grip") {
             _ = target.set_pointer_capture(event.pointer_id());
@@ -171,8 +176,14 @@ impl State {
     }
 
     pub(super) fn on_pointer_move(self, event: PointerEvent) {
-        if let Some((column, origin)) = self.drag.get_value().filter(|_| event.buttons() == 1) {
-            self.resize(column, origin + event.client_x());
+        let active = self.active.get_untracked();
+        match (self.drag.get_value(), position_of(&event)) {
+            _ if event.buttons() != 1 => {}
+            (Some((column, origin)), _) => self.resize(column, origin + event.client_x()),
+            (None, Some(at)) if at != active && active.of_value().is_some() && event.pointer_type() == "mouse" => {
+                self.activate(at, true)
+            }
+            (None, _) => {}
         }
     }
 }

@@ -10,8 +10,7 @@ use super::Sort;
 use super::cells::SHOWN_CHARS;
 use crate::ui::look::visible;
 
-pub const KEYS: &str =
-    " F filters by the column, and P shows its profile. Equals keeps only this value, and minus leaves it out.";
+pub const KEYS: &str = " M opens the menu of a column, F filters by it, and P shows its profile. Equals keeps only this value, and minus leaves it out. Space shows the row panel.";
 /// A match that lies further in than this is brought forward, with this many characters before it.
 const MOST_LEAD: usize = 24;
 const KEPT_LEAD: usize = 10;
@@ -21,21 +20,27 @@ pub enum ColumnAction {
     Sort(Option<Sort>),
     Filter,
     Profile,
-    /// With the table's row that has the value.
-    Only(usize),
-    Except(usize),
+    Pin(bool),
+    Hide,
+    /// With the row that has the value.
+    Only(u64),
+    Except(u64),
+    ShowRow,
 }
 
-/// Each callback takes a column of the table.
 #[derive(Clone, Copy)]
 pub struct DataTools {
+    /// Each of these three takes a column of the grid.
     pub act: Callback<(usize, ColumnAction)>,
     pub can_sort: Callback<usize, bool>,
-    /// Whether rows can be filtered to the value in this row and column.
-    pub can_match: Callback<(usize, usize), bool>,
     pub profile: Callback<usize, Option<Arc<Profile>>>,
-    pub on_view: Callback<Range<usize>>,
-    pub needle: StoredValue<Option<Needle>>,
+    /// The rows that are marked, and that the view starts with.
+    pub window: Signal<Range<u64>>,
+    /// Hears of the first row that the user has scrolled to.
+    pub on_scroll: Callback<u64>,
+    /// Hears of the rows and columns that can be seen.
+    pub on_view: Callback<(Range<u64>, Range<usize>)>,
+    pub needle: Signal<Option<Needle>>,
 }
 
 /// The cell's text with each match marked, if it has any.

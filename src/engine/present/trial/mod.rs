@@ -37,7 +37,7 @@ pub fn trial_view(metadata: &Metadata, trial: &SizeTrial) -> View {
     view.heading("Settings");
     match &refusal {
         Some(why) => view.text(why),
-        None => view.hint("Run the script as: python rewrite.py SOURCE TARGET. It keeps the types, footer entries, row groups, sort columns, checksums, page index and bloom filters. It then compares its output with the source, and removes it if they differ."),
+        None => view.text("Run the script as: python rewrite.py SOURCE TARGET. It keeps the types, footer entries, row groups, sort columns, checksums, page index and bloom filters. It then compares its output with the source, and removes it if they differ."),
     };
     let add_code = |plan: &Plan, suffix: &str, view: &mut View| {
         if refusal.is_none() {

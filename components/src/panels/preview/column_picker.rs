@@ -10,6 +10,17 @@ use crate::ui::{button, named, note};
 
 const LISTED_AT_ONCE: usize = 200;
 
+/// Such as `17 of 17, and 2 fields`.
+pub fn selection_words(summary: &Summary, selection: &[FieldId]) -> String {
+    let nested = selection.iter().filter(|id| summary.fields.get(id.0).is_some_and(|field| field.depth > 0)).count();
+    let columns = format!(
+        "{} of {}",
+        units::count((selection.len() - nested) as u64),
+        units::count(summary.columns().count() as u64)
+    );
+    if nested == 0 { columns } else { format!("{columns}, and {}", units::counted(nested as u64, "field")) }
+}
+
 pub fn column_picker(inspector: Inspector, summary: Arc<Summary>) -> AnyView {
     let search = RwSignal::new(String::new());
     let listed = RwSignal::new(LISTED_AT_ONCE);
