@@ -67,6 +67,7 @@ async function timeFile(file) {
   }
   /** @type {(role: 'button' | 'tab', name: string) => () => Promise<void>} */
   const press = (role, name) => () => page.getByRole(role, { name, exact: true }).click()
+  const rows = '.pqi-in-window .pqi-data'
   const grid = (/** @type {string} */ name) => `[role=grid][aria-label="${name}"]`
 
   await page.goto(server.url)
@@ -76,19 +77,19 @@ async function timeFile(file) {
     await time('Folder', grid('Files'), () => page.locator('input[webkitdirectory]').setInputFiles(file))
     return page.close()
   }
-  await time('First preview, cold worker', grid('Preview'), () => page.locator('input[multiple]').setInputFiles(file))
+  await time('First preview, cold worker', rows, () => page.locator('input[multiple]').setInputFiles(file))
   await page.locator('.pqi-summary button').waitFor()
   await time('Findings, from opening again', '.pqi-summary button', () =>
     page.locator('input[multiple]').setInputFiles(file),
   )
-  await time('Next', grid('Preview'), press('button', 'Next'))
-  await time('Last', grid('Preview'), press('button', 'Last'))
+  await time('Next', rows, press('button', 'Next'))
+  await time('Last', rows, press('button', 'Last'))
   await page.getByText('Advanced').click()
   await page.getByLabel('First row (zero-based)').fill('0')
   await page.getByRole('textbox', { name: 'Preview rows' }).fill('1000')
-  await time('1,000 rows', grid('Preview'), press('button', 'Preview selected rows'))
+  await time('1,000 rows', rows, press('button', 'Preview selected rows'))
   await page.locator(grid('Preview')).hover()
-  await time('Scroll', `${grid('Preview')} [data-row="500"]`, () => page.mouse.wheel(0, 14_000))
+  await time('Scroll', '[data-row="550"] .pqi-data', () => page.mouse.wheel(0, 14_000))
   await time('Download CSV', 'body', press('button', 'Download CSV'))
   await time('Download JSON', 'body', press('button', 'Download JSON'))
   for (const tab of ['Columns', 'Row groups', 'File metadata', 'Layout', 'Readers', 'Column chunks'])

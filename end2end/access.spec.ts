@@ -18,17 +18,19 @@ for (const colorScheme of ['light', 'dark'] as const) {
     await app.settled()
     await app.unfold('Preview columns')
     await app.unfold('Advanced')
-    const [structure, answers] = await Promise.all(
-      ['Structure', 'Answers'].map(name => page.getByRole('tablist', { name }).getByRole('tab').all()),
-    )
-    for (const [index, tab] of structure.entries()) {
+    await app.click('Row panel')
+    await app.filter('status', 'is not null')
+    for (const tab of await page.getByRole('tab').all()) {
       await tab.click()
-      await answers[index]?.click()
       await expectNoViolations(page)
     }
+    await app.tab('Profile')
+    await app.row('Column profiles', 1).first().click()
+    await expectNoViolations(page)
     await app.tab('Columns')
     await app.grid('Columns').getByText('placed_at').click()
     await expectNoViolations(page)
+    await app.tab('Preview')
     await app.row('Preview', 0).nth(4).dblclick()
     await expectNoViolations(page)
     await app.click('Close')
@@ -68,7 +70,8 @@ test('the main job can be done by keyboard alone', async ({ app, page }) => {
   expect((await download).suggestedFilename()).toBe('long-preview.csv')
   await expect(app.row('Preview', 0)).toHaveText(['14', '14', 'w0'])
 
-  await activate(page.getByRole('tab', { name: 'Schema catalog' }), 'ArrowRight')
+  await activate(page.getByRole('tab', { name: 'Preview' }), 'ArrowDown')
+  for (let presses = 0; presses < 4; presses++) await page.keyboard.press('ArrowDown')
   await activate(app.grid('Columns'))
   await expect(app.grid('Row groups of the column')).toBeVisible()
 })

@@ -6,7 +6,7 @@ test('findings give evidence, a fix and a link', async ({ app }) => {
   await expect(first).toContainText(/abandoned mid-chunk.*tracking_url.*4 of 5.*Fix: /)
   expect(await app.download('Findings: save as CSV')).toContain('identifier_as_float')
 
-  await first.getByRole('button').click()
+  await first.getByRole('button', { name: 'Show where' }).click()
 
   await expect(
     app.root.getByRole('tabpanel', { name: 'Columns' }).getByRole('heading', { name: 'tracking_url' }),
@@ -101,7 +101,7 @@ test('a folder opens as a dataset that names the drifting part', async ({ app, p
 
   await app.row('Outlier files', 0).first().click()
   await expect(app.row('Preview', 0).nth(1)).toHaveText('10.0')
-  await app.click('‹ Back to the dataset')
+  await app.click('‹ Back')
 
   await app.click('Compare')
   for (const [side, part] of [

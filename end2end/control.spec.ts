@@ -14,9 +14,8 @@ test('a change during a slow read removes the preview, and the late reply never 
   await app.setWindow('5', '3')
 
   await page.waitForTimeout(2000)
-  await expect(app.grid('Preview')).toHaveCount(0)
-  await app.click('Preview selected rows')
   await expect(app.preview).toContainText('Rows 5–7')
+  await expect(app.row('Preview', 0).nth(1)).toHaveText('5')
 })
 
 test('another file during a slow read shows only its own rows', async ({ app, page }) => {
@@ -36,16 +35,32 @@ test('Cancel drops the preview and keeps the metadata', async ({ app }) => {
 
   await expect(app.preview).toContainText('cancelled')
   await expect(app.status).toHaveText('File inspected')
-  await expect(app.grid('Schema catalog')).toContainText('noise')
+  await expect(await app.tab('Schema catalog')).toContainText('noise')
   await app.slowReads(0)
-  await app.click('Preview selected rows')
+  await app.tab('Preview')
+  await app.click('Read the rows again')
   await expect(app.preview).toContainText('Rows 399,900')
+})
+
+test('a read that scrolling began stays cancelled until the next scroll', async ({ app, page }) => {
+  await app.open('long.parquet')
+  await app.settled()
+  await app.slowReads(1000)
+  await app.grid('Preview').evaluate(grid => grid.scrollTo(0, grid.scrollHeight))
+  await app.click('Cancel: Reading pages')
+
+  await page.waitForTimeout(3000)
+  await expect(app.preview.locator('.pqi-data')).toHaveCount(0)
+  await app.slowReads(0)
+  await app.grid('Preview').evaluate(grid => grid.scrollBy(0, -500))
+  await expect(app.row('Preview', 0).nth(1)).toHaveText(/^3999/)
 })
 
 test('Clear removes everything and ends the worker', async ({ app, page }) => {
   await app.sample()
   await app.unfold('Preview columns')
   for (const tab of await page.getByRole('tab').all()) await tab.click()
+  await app.root.getByTitle('Clearing does not reach').click()
   await expect(app.root.getByText('Clearing does not reach the clipboard or downloads')).toBeVisible()
 
   await app.click('Clear')
@@ -59,7 +74,7 @@ test('the watchdog ends stalled work, and the next action works', async ({ app }
   await startSlowPreview(app, 60_000)
 
   await expect(app.alert).toHaveText(/^Over a limit: .*no progress for 7 seconds/)
-  await app.click('Preview selected rows')
+  await app.click('Read the rows again')
   await expect(app.row('Preview', 0).nth(1)).toHaveText('399900')
 })
 
@@ -98,7 +113,7 @@ test('a worker that does not hear Cancel is replaced without a word', async ({ a
   )
 
   await app.click('Cancel')
-  await app.click('Preview selected rows')
+  await app.click('Read the rows again')
 
   await expect(app.row('Preview', 0).nth(1)).toHaveText('399900')
   await expect(app.alert).toHaveCount(0)
@@ -124,7 +139,7 @@ test('a panic in a decoder marks only its column', async ({ app }) => {
 
   await expect(app.alert).toHaveText(/^Damaged: Column “bad”: the reader crashed/)
   await expect(app.row('Preview', 1)).toHaveText(['1', '2', 'Not read'])
-  await expect(app.grid('Schema catalog')).toContainText('bad')
+  await expect(await app.tab('Schema catalog')).toContainText('bad')
 })
 
 for (const asset of ['loader.js', 'reader_bg.wasm']) {
@@ -149,6 +164,7 @@ test('a worker of another version is named', async ({ app, context }) => {
 })
 
 test("the worker's memory stays flat over 200 previews and 50 files", async ({ app, page }) => {
+  test.slow()
   const memory = () =>
     page.workers()[0].evaluate(async () => {
       const bindings = await import(location.href.replace('loader.js', 'reader.js').replace('&worker=reader', ''))
@@ -171,6 +187,8 @@ test("the worker's memory stays flat over 200 previews and 50 files", async ({ a
   await app.unfold('Advanced')
   await round(0, 40)
   await round(4, 0)
+  await app.unfold('Advanced')
+  await round(0, 40)
   const warm = await memory()
 
   await round(50, 0)

@@ -31,9 +31,11 @@ test('an export takes all columns until some are picked', async ({ app }) => {
   await expect(panel).toContainText('300 of 300 columns')
   expect((await app.download('Export rows')).split('\r\n')[0].split(',')).toHaveLength(300)
 
+  await app.tab('Preview')
   await app.unfold('Preview columns')
   await app.click('Select none')
   await app.root.getByLabel('c007', { exact: true }).check()
+  await app.tab('Export')
 
   await expect(panel).toContainText('1 of 300 columns')
   expect(await app.download('Export rows')).toMatch(/^c007\r\n0\r\n7\r\n/)

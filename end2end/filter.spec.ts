@@ -35,10 +35,10 @@ test('each operator keeps its rows, and only the null tests match a null', async
 test('a condition comes from a header or a cell, and its chip edits and removes it', async ({ app, page }) => {
   await app.open('orders.parquet')
   await app.columnMenu('id', 'Filter…')
-  await expect(page.getByLabel('Value')).toBeFocused()
+  await expect(page.getByRole('textbox', { name: 'Value' })).toBeFocused()
   await page.keyboard.type('seven\n')
   await expect(app.alert).toContainText('“seven”')
-  await page.getByLabel('Value').fill('7')
+  await page.getByRole('textbox', { name: 'Value' }).fill('7')
   await page.keyboard.press('Enter')
   await expect(position(app, 1)).toHaveText('2,500')
 
@@ -71,7 +71,7 @@ test('the keyboard sorts and filters, and the grid keeps the focus', async ({ ap
   await expect(app.header('status')).toHaveAttribute('aria-sort', 'ascending')
   await expect(app.grid('Preview')).toBeFocused()
   await page.keyboard.press('f')
-  await expect(page.getByLabel('Value')).toBeFocused()
+  await expect(page.getByRole('textbox', { name: 'Value' })).toBeFocused()
   await page.keyboard.press('Escape')
   await expect(app.button('Add filter')).toBeFocused()
 })
@@ -103,8 +103,14 @@ test('paging, copying, downloads and long exports follow the filter and the orde
 
   await app.click('Last')
   await expect(app.preview).toContainText('Matches 501–600')
-  const ids = (count: number): string[] => Array.from({ length: count }, (_, index) => String(3 + 5 * (count - 1 - index)))
-  const firstFields = (text: string): string[] => text.trim().split(/\r?\n/).slice(1).map(line => line.split(/[,\t]/)[0])
+  const ids = (count: number): string[] =>
+    Array.from({ length: count }, (_, index) => String(3 + 5 * (count - 1 - index)))
+  const firstFields = (text: string): string[] =>
+    text
+      .trim()
+      .split(/\r?\n/)
+      .slice(1)
+      .map(line => line.split(/[,\t]/)[0])
   expect(firstFields(await app.download('Download CSV'))).toEqual(ids(100))
   await app.click('Copy')
   await expect.poll(async () => firstFields(await app.clipboard())).toEqual(ids(100))
@@ -166,7 +172,7 @@ test.describe('during a long scan', () => {
     await expect(app.matches).toContainText('so far')
     await app.root.getByRole('button', { name: 'noise < 0.5', exact: true }).click()
     await app.root.getByLabel('Operator').selectOption({ label: '>' })
-    await app.root.getByLabel('Value').fill('0.99999')
+    await app.root.getByRole('textbox', { name: 'Value' }).fill('0.99999')
     await app.click('Apply')
 
     await expect(app.matches).toContainText(/^\d+ of 1,200,000 rows/, { timeout: 20_000 })

@@ -51,6 +51,7 @@ test.describe('the Trunk host, at a sub-path under a strict policy', () => {
 
     await mainJob(workbench)
     await expect(workbench.root).toContainText('Largest column: ')
+    await workbench.unfold('Advanced')
     await expect(workbench.button('Preview selected rows')).toHaveCSS('background-color', 'rgb(122, 47, 176)')
     await expect(page.getByRole('heading', { name: 'Data catalog' })).toHaveCSS('font-family', /Georgia/)
     await expect(widget.preview).toContainText('3 columns')

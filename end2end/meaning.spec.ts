@@ -2,10 +2,17 @@
 
 import { expect, test } from './support/inspector'
 
-test('the grid, downloads, filters, statistics and profiles agree, and one checkbox gives the stored values', async ({ app, page }) => {
+test('the grid, downloads, filters, statistics and profiles agree, and one checkbox gives the stored values', async ({
+  app,
+  page,
+}) => {
   await app.open('meanings.parquet')
   const first = async () => JSON.parse(await app.download('Download JSON'))[0]
-  expect(await first()).toMatchObject({ took: '00:05:00', at: '2026-03-29T00:30:00.000+01:00', place: 'POLYGON ((0 0, 4 0, 0 3, 0 0))' })
+  expect(await first()).toMatchObject({
+    took: '00:05:00',
+    at: '2026-03-29T00:30:00.000+01:00',
+    place: 'POLYGON ((0 0, 4 0, 0 3, 0 0))',
+  })
   await expect(app.header('at')).toContainText('Europe/Berlin')
   await expect(app.header('place')).toContainText('GEOMETRY · OGC:CRS84')
   await expect(await app.tab('Profile')).toContainText('-26:00:00')

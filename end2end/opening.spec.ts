@@ -83,7 +83,7 @@ test('a footer whose counts disagree still shows its structure and rows', async 
 
   await expect(app.alert).toHaveText('Damaged: The footer counts 4 rows, but its row groups add up to 3.')
   await expect(app.preview).toContainText('Rows 0–2')
-  await expect(app.grid('Schema catalog')).toContainText('INT64')
+  await expect(await app.tab('Schema catalog')).toContainText('INT64')
 })
 
 test('a footer that arrow-rs refuses is shown raw', async ({ app, page }) => {
@@ -110,6 +110,7 @@ test('nothing of the file reaches a request, the URL or storage', async ({ app, 
   await app.open('values.data')
   await app.settled()
   for (const tab of await page.getByRole('tab').all()) await tab.click()
+  await app.tab('Export')
   await app.download('Download report with values')
 
   const asset = new RegExp(`^GET ${process.env.DEMO_URL}/[\\w./-]*(\\?v=[\\d.]+(&worker=(reader|profiler))?)?$`)

@@ -10,11 +10,11 @@ test('headers show a distribution and the share of nulls, and lead to the profil
   const panel = app.root.getByRole('tabpanel', { name: 'Profile' })
   await expect(panel.getByRole('region', { name: 'Commonest values' }).getByRole('button')).toHaveText([
     /^paid\s*1,200\s*40%$/,
-    /^Paid\s*600/,
+    /^Paid␣\s*600/,
     /^lost\s*600/,
     /^NULL\s*600/,
   ])
-  await app.click('“Paid ” and “paid”')
+  await app.click('“Paid␣” and “paid”')
   await expect(app.matches).toContainText('1,800 of 3,000 rows')
 })
 
@@ -37,9 +37,11 @@ test('a bar or a value filters to its rows, and the profile then is of the match
   await app.click('0 to 149: 151')
   await expect(app.matches).toContainText('151 of 3,000 rows')
 
+  await app.tab('Profile')
   await expect(panel.getByRole('definition').first()).toHaveText('151')
   await app.click('7: 2')
   await expect(app.matches).toContainText('2 of 3,000 rows')
+  await app.click('‹ Back')
   await panel.getByLabel('Profile of').selectOption({ label: 'The whole file' })
   await expect(panel.getByRole('definition').first()).toHaveText('3,000')
 })
@@ -52,6 +54,7 @@ test('the check for duplicates leads to those rows, for one column or several', 
   await expect(app.matches).toContainText('2 of 3,000 rows share 1 value')
   await expect(app.row('Preview', 1).first()).toHaveText('2,500')
 
+  await app.click('‹ Back')
   await app.click('One more column')
   await app.click('Find duplicates')
   await expect(app.matches).toContainText('No duplicates')

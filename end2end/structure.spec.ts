@@ -2,7 +2,9 @@ import { expect, test } from './support/inspector'
 
 test('a table sorts, searches, and exports what it shows', async ({ app }) => {
   await app.sample()
+  await app.tab('Schema catalog')
   await expect(app.row('Schema catalog', 0)).toContainText(['order_id', 'INT64', '', 'required', 'Supported'])
+  await app.root.getByTitle('“Supported” speaks').click()
   await expect(app.root.getByText('“Supported” speaks of the footer')).toBeVisible()
 
   await app.root.getByLabel('Search Schema catalog').fill('address')
@@ -19,7 +21,7 @@ test('a table sorts, searches, and exports what it shows', async ({ app }) => {
   await expect.poll(() => app.clipboard()).toContain('  required int64 order_id;\n')
 })
 
-test('row groups and their chunks are listed, and picking one leaves the preview', async ({ app }) => {
+test('row groups and their chunks are listed', async ({ app }) => {
   await app.sample()
   await expect(await app.tab('Row groups')).toContainText('not memory use')
   await expect(app.row('Row groups', 2)).toContainText(['Preview rows', '2', '6,000', '10,499', '4,500'])
@@ -29,7 +31,6 @@ test('row groups and their chunks are listed, and picking one leaves the preview
 
   await expect(app.row('Column chunks', 0)).toContainText(['order_id', '3', 'SNAPPY', 'DELTA_BINARY_PACKED', '1,500'])
   await expect(chunks).toContainText("A nested column's value count is not a row count")
-  await expect(app.preview).toContainText('Rows 0–99')
   await app.root.getByLabel('Column-chunk detail group').selectOption({ label: 'All groups' })
   await expect(app.grid('Column chunks')).toHaveAttribute('aria-rowcount', `${5 * 17 + 1}`)
 })

@@ -16,7 +16,7 @@ function rowsInView(app: Inspector): Promise<[number, number][]> {
   })
 }
 
-const topRow = async (app: Inspector) => (await rowsInView(app))[0]
+const topRow = async (app: Inspector) => (await rowsInView(app))[0] ?? []
 
 test('the demo fills the window, and the grid takes what is left', async ({ app, page }) => {
   await app.open('long.parquet')
@@ -93,7 +93,10 @@ test('a range of cells is copied, with Caps Lock on too, and that is confirmed',
   await expect(app.grid('Preview').getByRole('gridcell', { selected: true })).toHaveText(['4', '5', '6'])
 })
 
-test('Back and Forward retrace links, views keep their state, and the history holds only numbers', async ({ app, page }) => {
+test('Back and Forward retrace links, views keep their state, and the history holds only numbers', async ({
+  app,
+  page,
+}) => {
   await app.open('wide.parquet')
   const columns = await app.tab('Columns')
   await page.getByLabel('Search Columns', { exact: true }).fill('c17')
@@ -109,7 +112,10 @@ test('Back and Forward retrace links, views keep their state, and the history ho
   await page.goForward()
   await page.goForward()
   await expect(columns).toContainText('Bloom filter probe')
-  expect(await page.evaluate(() => [history.state, location.href])).toEqual([{ parquetInspector: 2 }, `${process.env.DEMO_URL}/`])
+  expect(await page.evaluate(() => [history.state, location.href])).toEqual([
+    { parquetInspector: 2 },
+    `${process.env.DEMO_URL}/`,
+  ])
 })
 
 test('the grid keeps its place while another view is shown', async ({ app }) => {
@@ -128,7 +134,11 @@ test('tables, findings and profiles are copied as Markdown, under the file’s n
 
   await app.open('long.parquet')
   await app.tab('Findings')
-  await page.getByRole('listitem').getByRole('button', { name: /Markdown$/ }).first().click()
+  await page
+    .getByRole('listitem')
+    .getByRole('button', { name: /Markdown$/ })
+    .first()
+    .click()
   await expect.poll(() => app.clipboard()).toMatch(/^From long.parquet:\n\n\*\*.*Fix: /s)
   await app.tab('Profile')
   await app.row('Column profiles', 2).first().click()

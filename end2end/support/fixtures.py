@@ -126,7 +126,9 @@ def faults() -> None:
     refused.write_bytes(refused.read_bytes().replace(b"\x1c\x15\x04\x19", b"\x1c\x15\x7e\x19"))
 
     # A delta stream that claims no values makes arrow-rs panic.
-    delta = write("panics.parquet", {"good": [1, 2], "bad": [7, 9]}, column_encoding={"bad": "DELTA_BINARY_PACKED"}, **bare)
+    delta = write(
+        "panics.parquet", {"good": [1, 2], "bad": [7, 9]}, column_encoding={"bad": "DELTA_BINARY_PACKED"}, **bare
+    )
     delta.write_bytes(delta.read_bytes().replace(b"\x80\x02\x04\x02\x0e", b"\x80\x02\x04\x00\x0e"))
 
 

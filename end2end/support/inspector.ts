@@ -81,7 +81,9 @@ export class Inspector {
   }
 
   header(name: string): Locator {
-    return this.grid('Preview').getByRole('columnheader').filter({ has: this.page.getByText(name, { exact: true }) })
+    return this.grid('Preview')
+      .getByRole('columnheader')
+      .filter({ has: this.page.getByText(name, { exact: true }) })
   }
 
   async columnMenu(column: string, item: string): Promise<void> {

@@ -34,7 +34,7 @@ export function site(folder: string, base = '/', connect = ''): Promise<Running>
   const hashes = [...page.matchAll(/<script[^>]*>([\s\S]*?)<\/script>/g)].map(
     ([, script]) => `'sha256-${createHash('sha256').update(script).digest('base64')}'`,
   )
-  const policy = `default-src 'self'; script-src 'self' 'wasm-unsafe-eval' ${hashes.join(' ')}; img-src 'self' blob:; connect-src 'self' ${connect}`
+  const policy = `default-src 'self'; script-src 'self' 'wasm-unsafe-eval' ${hashes.join(' ')}; img-src 'self' blob:; media-src blob:; connect-src 'self' ${connect}`
   return listen((request, response) => {
     const { pathname } = new URL(request.url ?? '/', 'http://localhost')
     const file = path.join(folder, pathname.slice(base.length) || 'index.html')

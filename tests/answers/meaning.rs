@@ -71,8 +71,8 @@ fn an_instant_is_shown_and_typed_in_its_zone() {
     );
     assert_eq!(count(&berlin, Equal, "2026-03-29 13:30"), 1);
     assert_eq!(count(&berlin, Equal, "2026-03-29 11:30Z"), 1);
-    for skipped_or_repeated in ["2026-03-29 02:30", "2026-10-25 02:30"] {
-        assert!(matches(&berlin, condition(0, Less, &[skipped_or_repeated])).is_err());
+    for unclear in ["2026-03-29 02:30", "2026-10-25 02:30", "2026-01-01 10:00+05:3"] {
+        assert!(matches(&berlin, condition(0, Less, &[unclear])).is_err());
     }
     assert_eq!(label(&berlin).unwrap(), "TIMESTAMP(MILLIS, Europe/Berlin)");
     assert_eq!(count(&in_zone("-03:30"), Contains, "T20:00:00.000-03:30"), 1);
@@ -106,14 +106,14 @@ fn periods_are_printed_as_pandas_does() {
 #[test]
 fn bytes_are_text_or_geometry_where_they_are_such() {
     let point = [&[1, 1, 0, 0, 0][..], &30f64.to_le_bytes(), &10f64.to_le_bytes()].concat();
-    let values = BinaryArray::from_vec(vec!["Zürich".as_bytes(), br"C:\x41", b"\xFF", b"\0a"]);
+    let values = BinaryArray::from_vec(vec!["Zürich".as_bytes(), br"C:\temp", b"\xFF", b"\0a", br"\x00a"]);
     let geo = with_entry(
         "geo",
         r#"{"columns": {"c": {"encoding": "WKB", "crs": {"id": {"authority": "EPSG", "code": 3857}}}}}"#,
     );
     let places = file_of(BinaryArray::from_vec(vec![&point]), geo);
 
-    assert_shows(&file_of(values, usual()), &["Zürich", r"C:\x41", r"\xFF", r"\x00a"]);
+    assert_shows(&file_of(values, usual()), &["Zürich", r"C:\temp", r"\xFF", r"\x00a", r"\x5Cx00a"]);
     assert_shows(&places, &["POINT (30 10)"]);
     assert_eq!(label(&places).unwrap(), "GEOMETRY · EPSG:3857");
 }

@@ -103,7 +103,9 @@ def check_file(subject: Subject) -> None:
     stored = pq.ParquetFile(subject.path).schema
     flat = [column for column in stored if column.max_repetition_level == 0 and column.path == column.name]
     # DuckDB holds an INT96 in microseconds, and orders a type that the format does not know.
-    names = {column.name for column in flat if column.physical_type != "INT96" and column.logical_type.type != "UNDEFINED"}
+    names = {
+        column.name for column in flat if column.physical_type != "INT96" and column.logical_type.type != "UNDEFINED"
+    }
     kinds = {name: kind for name, kind, *_ in subject.database.execute("describe t").fetchall() if name in names}
     columns = [(name, kind) for name, kind in kinds.items() if not kind.startswith(OTHER_MEANING)]
     dice = random.Random(subject.path.name)

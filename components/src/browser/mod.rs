@@ -121,6 +121,19 @@ pub fn focus_inside(element: NodeRef<Div>, selector: &'static str) {
     });
 }
 
+/// Has the strip around an element show the first one inside it that fits a selector. The page stays where it is.
+pub fn scroll_sideways_to(element: NodeRef<Div>, selector: &'static str) {
+    request_animation_frame(move || {
+        let list = element.try_get_untracked().flatten();
+        let found = list.as_ref().and_then(|list| list.query_selector(selector).ok()?);
+        if let Some((strip, found)) = list.and_then(|list| list.parent_element()).zip(found) {
+            let middle =
+                |element: &Element| element.get_bounding_client_rect().left() + f64::from(element.client_width()) / 2.0;
+            strip.set_scroll_left(strip.scroll_left() + (middle(&found) - middle(&strip)) as i32);
+        }
+    });
+}
+
 /// If a click removes or hides its own button, moves the focus to the nearest element around it that is left,
 /// within the one that listens.
 pub fn keep_focus(click: &Event) {

@@ -21,7 +21,7 @@ file_panel! {
             let order = Signal::stored(all_rows(findings.len()));
             let [buttons, notice] = table_exports(scope, Arc::new(Finding::table(&findings)), order);
             let cards = findings.iter().map(|finding| card(scope, finding.clone())).collect_view();
-            Some(view! { <div class="pqi-row"><h2>{units::counted(findings.len() as u64, "finding")}</h2> {tip("Ranked by severity, then by the bytes concerned.")} {buttons}</div> {notice} <ol class="pqi-findings">{cards}</ol> }.into_any())
+            Some(view! { <div class="pqi-row"><p class="pqi-verdict">{units::counted(findings.len() as u64, "finding")}</p> {tip("Ranked by severity, then by the bytes concerned.")} {buttons}</div> {notice} <ol class="pqi-findings">{cards}</ol> }.into_any())
         };
         // They follow the first preview, which may have been cancelled.
         let is_stalled = move || job.phase() == Phase::Idle && !inspector.previews.main.is_running();

@@ -70,7 +70,7 @@ fn about_reading(inspector: Inspector, count: MatchCount) -> Option<AnyView> {
     if inspector.conditions().with_untracked(Vec::is_empty) {
         return None;
     }
-    let read = note("pqi-hint", format!("{} of the rows had to be read.", units::percent(count.read, count.total)));
+    let read = format!("{} of the rows had to be read.", units::percent(count.read, count.total));
     let label = if count.read > count.matches { "Why so much was read" } else { "What was skipped" };
-    Some((read, button(label, "pqi-link", move || inspector.show(Place::Skipping))).into_any())
+    Some(view! { <button type="button" class="pqi-link" title=read on:click=move |_| inspector.show(Place::Skipping)>{label}</button> }.into_any())
 }

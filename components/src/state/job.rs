@@ -176,6 +176,11 @@ impl Run {
         }
     }
 
+    /// As [`Self::cancel`], also for work that was only about to start.
+    pub fn call_off(self) {
+        self.stop(Phase::Cancelled);
+    }
+
     pub fn reset(self) {
         self.stop(Phase::Idle);
     }

@@ -9,12 +9,11 @@ use parquet_inspector::model::{Kind, OwnedCell, spell_bytes, units};
 
 use super::look::visible_in_lines;
 use super::media::media;
-use super::{button, choice, note};
+use super::{button, choice, disclosure, note};
 use crate::browser;
 
 /// Longer values are cut on the page; copying gives all of them.
 const SHOWN_BYTES: usize = 48_000;
-const SHOWN_OF_MEDIA: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 enum ByteForm {
@@ -61,15 +60,27 @@ pub fn copy_button(text: impl Fn() -> String + 'static) -> AnyView {
         .into_any()
 }
 
-/// Text as it is, or bytes in the form that the user picks.
 pub fn scalar(whole: Arc<OwnedCell>) -> AnyView {
+    let Some(media) = media(whole.cell()) else { return spelled(whole) };
+    let size = units::bytes(whole.cell().bytes().len() as u64);
+    (
+        media,
+        disclosure(
+            "pqi-aside",
+            format!("Its {size}").into_any(),
+            false,
+            Callback::new(move |()| spelled(whole.clone())),
+        ),
+    )
+        .into_any()
+}
+
+/// Text as it is, or bytes in the form that the user picks.
+fn spelled(whole: Arc<OwnedCell>) -> AnyView {
     let value = whole.cell();
     let form = RwSignal::new(ByteForm::Text);
     let is_bytes = value.kind() == Kind::Bytes;
     let len = value.bytes().len();
-    let media = media(value);
-    // The bytes of a picture are of less interest than it is.
-    let shown = if media.is_some() { SHOWN_OF_MEDIA } else { SHOWN_BYTES };
     let spell = move |limit: usize| {
         let value = whole.cell();
         let bytes = &value.bytes()[..len.min(limit)];
@@ -84,9 +95,8 @@ pub fn scalar(whole: Arc<OwnedCell>) -> AnyView {
     };
     let all = spell.clone();
     view! {
-        {media}
-        <pre class="pqi-value" tabindex="0" role="group" aria-label="Value">{move || visible_in_lines(&spell(shown))}</pre>
-        {(len > shown).then(|| note("pqi-hint", format!("This is the start of {}. Copying gives all of it.", units::bytes(len as u64))))}
+        <pre class="pqi-value" tabindex="0" role="group" aria-label="Value">{move || visible_in_lines(&spell(SHOWN_BYTES))}</pre>
+        {(len > SHOWN_BYTES).then(|| note("pqi-hint", format!("This is the start of {}. Copying gives all of it.", units::bytes(len as u64))))}
         <div class="pqi-row pqi-fields">
             {is_bytes.then(|| choice("Show bytes as", forms_for(len), form))}
             {copy_button(move || untrack(|| all(usize::MAX)))}

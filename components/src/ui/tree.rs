@@ -38,7 +38,10 @@ fn children(parent: Arc<OwnedCell>, first: usize, depth: usize) -> AnyView {
 
 fn node(label: String, value: Cell, depth: usize) -> AnyView {
     const BRIEF: usize = 80;
-    let (class, text) = cell_look(value, value.brief(BRIEF), true);
+    let (class, text) = match media_type(value) {
+        Some(kind) => ("pqi-soft", kind.to_owned()),
+        None => cell_look(value, value.brief(BRIEF), true),
+    };
     let line = view! { <span class="pqi-key">{label}</span> <span class=class>{text}</span> }.into_any();
     let has_more = if value.is_nested() {
         !value.bytes().is_empty()

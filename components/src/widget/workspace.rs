@@ -110,6 +110,11 @@ impl Workspace {
 
     fn navigation(self, offered: Memo<Vec<Panel>>, current: Memo<Option<Panel>>) -> AnyView {
         let list = NodeRef::<Div>::new();
+        Effect::watch(
+            move || current.get(),
+            move |_, _, _| browser::scroll_sideways_to(list, "[aria-selected='true']"),
+            false,
+        );
         let on_key = move |event: KeyboardEvent| {
             let offered = offered.get_untracked();
             let at = offered.iter().position(|panel| Some(*panel) == current.get_untracked()).unwrap_or(0);
@@ -162,7 +167,7 @@ impl Workspace {
             let was_shown = Memo::new(move |was| was == Some(&true) || current.get() == Some(panel));
             is_offered.get().then(|| (move || was_shown.get().then(|| untrack(|| self.content(panel)))).into_any())
         });
-        view! { <div role="tabpanel" aria-label=name tabindex=(panel != Panel::Preview).then_some(0) hidden=move || current.get() != Some(panel)>{content}</div> }.into_any()
+        view! { <div role="tabpanel" aria-label=name tabindex=(panel != Panel::Preview).then_some(0) hidden=move || current.get() != Some(panel)><h2 class="pqi-unseen">{name}</h2> {content}</div> }.into_any()
     }
 
     fn content(self, panel: Panel) -> AnyView {

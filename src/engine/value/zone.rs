@@ -36,6 +36,9 @@ pub fn use_zone_rules(rules: ZoneRules) {
 pub fn fixed_offset(text: &str) -> Option<i32> {
     let (sign, digits) =
         text.strip_prefix('+').map(|rest| (1, rest)).or(text.strip_prefix('-').map(|rest| (-1, rest)))?;
+    if digits.split(':').skip(1).any(|part| part.len() != 2) {
+        return None;
+    }
     let digits = digits.replace(':', "");
     let digits = if digits.len() % 2 == 1 { format!("0{digits}") } else { digits };
     let number: u32 = format!("{digits:0<6}").parse().ok().filter(|_| (2..=6).contains(&digits.len()))?;

@@ -44,6 +44,13 @@ struct Workbench {
     scrolled_to: RwSignal<Option<u64>>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Wait {
+    Sort,
+    Window,
+    View,
+}
+
 fn panel(scope: Scope, inspector: Inspector, summary: &Arc<Summary>) -> AnyView {
     let sheet = FileSheet::new(inspector, summary.clone());
     let bench = Workbench {
@@ -65,7 +72,8 @@ fn panel(scope: Scope, inspector: Inspector, summary: &Arc<Summary>) -> AnyView 
     Effect::watch(move || inspector.place().get(), arrive, false);
 
     let obstacle = Memo::new(move |_| bench.obstacle(is_valid.get()));
-    let is_ready = Memo::new(move |_| obstacle.read().is_none() && !bench.is_waiting());
+    let shortage = Memo::new(move |_| bench.shortage());
+    let is_ready = Memo::new(move |_| obstacle.read().is_none() && shortage.read().is_none() && !bench.is_waiting());
     let selected = move || selection_words(&sheet.summary.read_value(), &inspector.selection().read());
     let picker = Callback::new(move |()| column_picker(inspector, sheet.summary.get_value()));
     let toggle_row = move |_| bench.shows_row.update(|shows| *shows = !*shows);
@@ -89,6 +97,7 @@ fn panel(scope: Scope, inspector: Inspector, summary: &Arc<Summary>) -> AnyView 
                     {move || more_columns(sheet)}
                     {fresh(move || bench.shows_row.get().then(|| untrack(|| bench.row_panel(grid))))}
                     <div class="pqi-late pqi-progress">{bench.progress()}</div>
+                    {move || shortage.get().map(|why| note("pqi-shortage pqi-busy", why))}
                 </div>
                 {bench.status_line(grid, is_ready)}
                 {fresh(move || grid.opened.get().and_then(|cell| untrack(|| bench.cell_detail(grid, cell))))}
@@ -161,6 +170,17 @@ impl Workbench {
         Effect::new(move |_| {
             if inspector.listing.sorting.phase() == Phase::Cancelled {
                 inspector.set_order(None);
+                if untrack(|| inspector.listing.counting.phase()) == Phase::Cancelled {
+                    inspector.previews.main.call_off();
+                }
+            }
+        });
+        // Nor must the preview take up a read that was cancelled. The next change does.
+        Effect::new(move |_| {
+            if self.sheet.pieces.job.phase() == Phase::Cancelled
+                && untrack(|| inspector.previews.main.phase()) == Phase::Idle
+            {
+                inspector.previews.main.call_off();
             }
         });
     }
@@ -168,31 +188,39 @@ impl Workbench {
     /// Why there is no grid.
     fn obstacle(self, is_valid: bool) -> Option<String> {
         let inspector = self.sheet.inspector;
-        let listed = inspector.listed_rows();
-        let why = match inspector.preview_state().get() {
-            _ if !is_valid => "Correct the row window under “Advanced”.",
-            PreviewState::Unavailable(why) => return Some(why),
-            PreviewState::Cancelled if self.sheet.pieces.previews_with(inspector.window().get().first()).is_empty() => {
-                "The preview was cancelled. The file is still open."
+        let lacks_rows = || self.sheet.pieces.previews_with(inspector.window().get().first()).is_empty();
+        match inspector.preview_state().get() {
+            _ if !is_valid => Some("Correct the row window under “Advanced”.".to_owned()),
+            PreviewState::Unavailable(why) => Some(why),
+            PreviewState::Cancelled if lacks_rows() && !self.is_scrolled() => {
+                Some("The preview was cancelled. The file is still open.".to_owned())
             }
-            _ if inspector.window().get().first() < listed => return None,
-            _ => match inspector.listing.counting.phase() {
-                Phase::Idle | Phase::Running => "Looking for matches…",
-                Phase::Done if listed == 0 => "No row matches.",
-                Phase::Done => "There are not that many matches. “First” goes back.",
-                Phase::Cancelled | Phase::Failed(_) => "No match was found so far.",
-            },
-        };
-        Some(why.to_owned())
+            _ => None,
+        }
+    }
+
+    /// Why the window has no matches. The grid stays, with its headers and the focus.
+    fn shortage(self) -> Option<&'static str> {
+        let inspector = self.sheet.inspector;
+        let listed = inspector.listed_rows();
+        (inspector.window().get().first() >= listed).then(|| match inspector.listing.counting.phase() {
+            Phase::Idle | Phase::Running => "Looking for matches…",
+            Phase::Done if listed == 0 => "No row matches.",
+            Phase::Done => "There are not that many matches. “First” goes back.",
+            Phase::Cancelled | Phase::Failed(_) => "No match was found so far.",
+        })
+    }
+
+    fn is_scrolled(self) -> bool {
+        self.scrolled_to.get() == Some(self.sheet.inspector.window().get().first())
     }
 
     /// Whether it is still open which columns the window can give. One that follows the scroll is not waited for.
     fn is_waiting(self) -> bool {
         let inspector = self.sheet.inspector;
-        let is_scrolled = self.scrolled_to.get() == Some(inspector.window().get().first());
         let is_sorting = inspector.listing.sorting.is_running();
         matches!(inspector.preview_state().get(), PreviewState::Decoding | PreviewState::Failed(_))
-            && !is_scrolled
+            && !self.is_scrolled()
             && !is_sorting
     }
 
@@ -223,16 +251,18 @@ impl Workbench {
         let FileSheet { inspector, pieces, .. } = self.sheet;
         let sorting = inspector.listing.sorting;
         let lacks_rows = move || pieces.previews_with(pieces.view.read().0.start).is_empty();
-        let stage = Memo::new(move |_| match () {
-            () if sorting.is_running() => Some(0),
-            () if lacks_rows() && inspector.previews.main.is_running() => Some(1),
-            () if lacks_rows() && pieces.job.is_running() => Some(2),
-            () => None,
+        let waited_for = Memo::new(move |_| match () {
+            () if sorting.is_running() => Some(Wait::Sort),
+            () if self.shortage().is_some() || !lacks_rows() => None,
+            () if inspector.previews.main.is_running() => Some(Wait::Window),
+            () => pieces.job.is_running().then_some(Wait::View),
         });
         fresh(move || {
-            let (job, activity) =
-                [(*sorting, "Sorting"), (*inspector.previews.main, "Reading pages"), (*pieces.job, "Reading pages")]
-                    [stage.get()?];
+            let (job, activity) = match waited_for.get()? {
+                Wait::Sort => (*sorting, "Sorting"),
+                Wait::Window => (*inspector.previews.main, "Reading pages"),
+                Wait::View => (*pieces.job, "Reading pages"),
+            };
             let read = move || format!("{} read so far", units::bytes(inspector.remote.bytes_read.get()));
             Some(
                 view! { {job_status(self.scope, job, activity)} <span class="pqi-hint pqi-busy">{read}</span> }

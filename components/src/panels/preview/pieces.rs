@@ -82,6 +82,7 @@ impl Pieces {
             has_large_rows: StoredValue::default(),
         };
         // One effect, so that rows are never taken in before the outdated ones have gone.
+        let last_view = StoredValue::new(View::default());
         let basis = Memo::new(move |_| (listing.get(), inspector.remote.spelling.get(), inspector.budget().get()));
         Effect::new(move |last: Option<_>| {
             if last.is_some_and(|last| last != basis.get()) {
@@ -91,9 +92,10 @@ impl Pieces {
             if let Some(preview) = inspector.previews.main.answer().filter(|_| inspector.previews_as_shown()) {
                 untrack(|| pieces.add(inspector.window().get().first(), preview));
             }
-            pieces.view.track();
+            let view = pieces.view.get();
+            let has_moved = std::mem::replace(&mut *last_view.write_value(), view.clone()) != view;
             inspector.previews.main.phase();
-            untrack(|| pieces.read_on());
+            untrack(|| pieces.read_on(has_moved));
             basis.get()
         });
         pieces
@@ -141,12 +143,16 @@ impl Pieces {
         if !table.is_whole() || bytes / table.rows / table.columns.len().div_ceil(32).max(1) > LARGE_ROW_BYTES {
             self.has_large_rows.set_value(true);
         }
-        let (seen, _) = self.view.get_untracked();
+        // What would be missed at once stays, or it would be read again and again.
+        let (seen, fields) = self.view.get_untracked();
+        let wanted = seen.start.saturating_sub(self.reach().0)..seen.end.saturating_add(self.reach().0);
+        let is_wanted = |held: &Held| {
+            overlap(&held.rows, &wanted) && held.preview.fields.iter().any(|field| fields.contains(field))
+        };
         let mut held = self.held.write();
         held.push(Held { rows: first..first + table.rows as u64, preview, piece, bytes });
         while held.len() > MOST_PIECES || held.iter().map(|held| held.bytes).sum::<usize>() > MOST_BYTES {
-            let unseen = held[..held.len() - 1].iter().position(|held| !overlap(&held.rows, &seen));
-            let Some(oldest) = unseen.or((held.len() > MOST_PIECES).then_some(0)) else { break };
+            let Some(oldest) = held[..held.len() - 1].iter().position(|held| !is_wanted(held)) else { break };
             held.remove(oldest);
         }
     }
@@ -174,7 +180,7 @@ impl Pieces {
     }
 
     /// Starts to read what is missing, and gives up a read that the view has left behind.
-    fn read_on(self) {
+    fn read_on(self, has_moved: bool) {
         let main = self.inspector.previews.main;
         let (seen, _) = self.view.get();
         let is_coming =
@@ -185,6 +191,7 @@ impl Pieces {
             self.job.reset();
         }
         let is_stopped = main.phase() == Phase::Cancelled
+            || (self.job.phase() == Phase::Cancelled && !has_moved)
             || (main.error().is_some() && self.inspector.listing.sorting.error().is_none());
         if !(is_coming || is_stopped || self.job.is_running())
             && let Some(request) = self.missing()
@@ -210,11 +217,16 @@ impl Pieces {
         Some(Ok(()))
     }
 
+    /// How many rows are kept ready, and how many more are read at a time.
+    fn reach(self) -> (u64, u64) {
+        if self.has_large_rows.get_value() { (FEW, FEW) } else { (READY, STEP) }
+    }
+
     /// The next thing to read.
     fn missing(self) -> Option<PreviewRequest> {
         let (seen, fields) = self.view.get();
         let total = self.inspector.listed_rows();
-        let (ready, step) = if self.has_large_rows.get_value() { (FEW, FEW) } else { (READY, STEP) };
+        let (ready, step) = self.reach();
         let most_with_pictures = seen.end - seen.start + 2 * FEW;
         let held = self.held.read();
         let lacks = |row: u64, field: FieldId| {

@@ -37,7 +37,7 @@ impl Workbench {
         let summary = self.sheet.summary;
         let inspector = self.sheet.inspector;
         let position = Memo::new(move |_| {
-            let picked = grid.picked.get().map(|(row, _)| row).filter(|row| *row < self.sheet.rows());
+            let picked = grid.picked.get().map(|(row, _)| row).filter(|row| self.sheet.position(*row).is_some());
             self.sheet
                 .position(picked.unwrap_or_else(|| inspector.window().get().first()))
                 .filter(|row| *row < summary.read_value().rows)
@@ -50,7 +50,12 @@ impl Workbench {
         // The last row stays until the next is there, under its own number.
         let shown = RwSignal::new(None);
         Effect::new(move |_| {
-            let request = PreviewRequest::new(fields.get(), RowWindow::new(position.get()?, 1).ok()?);
+            let Some(position) = position.get() else {
+                job.reset();
+                shown.set(None);
+                return None;
+            };
+            let request = PreviewRequest::new(fields.get(), RowWindow::new(position, 1).ok()?);
             job.start_repeatable(move || {
                 let request = request.clone();
                 async move {
@@ -65,7 +70,7 @@ impl Workbench {
         let title = move || shown.get().map_or("Row".to_owned(), |row| format!("Row {}", units::count(row.position)));
         view! {
             <section class="pqi-stack pqi-row-panel" aria-label="Row panel" tabindex="0">
-                <div class="pqi-row"><h3>{title}</h3> {button("Close", "pqi-quiet pqi-end", move || self.shows_row.set(false))}</div>
+                <div class="pqi-row"><h3>{title}</h3> {button("Hide", "pqi-quiet pqi-end", move || self.shows_row.set(false))}</div>
                 <div class="pqi-late">{job_status(self.scope, *job, "Reading the row")}</div>
                 {content}
             </section>
@@ -87,13 +92,13 @@ impl Workbench {
         let entry = |(index, (id, column)): (usize, (&FieldId, &Column))| {
             let field = &summary.fields[id.0];
             let label = field.meant_label.clone().unwrap_or(field.type_label.clone());
-            let value = self.value(column, row.position, label.starts_with("GEO"));
+            let value = self.value(column, Spelling::Meant, row.position, label.starts_with("GEO"));
             let stored = row
                 .stored
                 .iter()
                 .map(|stored| &stored.table.columns[index])
                 .find(|stored| stored.cells != column.cells);
-            let stored = stored.map(|stored| view! { <div class="pqi-stored"><span class="pqi-hint">"Stored"</span> {self.value(stored, row.position, false)}</div> });
+            let stored = stored.map(|stored| view! { <div class="pqi-stored"><span class="pqi-hint">"Stored"</span> {self.value(stored, Spelling::Stored, row.position, false)}</div> });
             view! { <div><dt>{visible(named(&column.name).to_owned())} <span class="pqi-type">{label}</span></dt> <dd>{value} {stored}</dd></div> }
         };
         let entries = row.meant.fields.iter().zip(&row.meant.table.columns).enumerate().map(entry).collect_view();
@@ -111,12 +116,12 @@ impl Workbench {
         view! { <dl>{entries}</dl> {rest} }.into_any()
     }
 
-    fn value(self, column: &Column, position: u64, is_geometry: bool) -> AnyView {
+    fn value(self, column: &Column, spelling: Spelling, position: u64, is_geometry: bool) -> AnyView {
         let cell = column.cells.get(0);
         match (&column.failure, column.origin) {
             (Some(error), _) => alert(self.scope, error, None),
             (None, Some(origin)) if cell.start().is_some() => {
-                let job = Job::new(self.scope.remote);
+                let job = Job::new(self.scope.remote.spelled(Signal::stored(spelling)));
                 job.request(ask::WholeValue { origin, row: position });
                 let whole = fresh(move || job.answer().map(|value| untrack(|| rich_value(value.cell(), is_geometry))));
                 (job_status(self.scope, *job, "Reading the whole value"), whole).into_any()

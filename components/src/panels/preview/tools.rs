@@ -65,7 +65,10 @@ impl Workbench {
             on_view: Callback::new(move |view| in_view.set(view)),
             needle: Memo::new(move |_| Needle::new(&pieces.listing.get().filter.search?.text)).into(),
         };
-        Grid { tools: Some(tools), ..Grid::new(self.scope, Arc::new(self.sheet), memory) }
+        let grid = Grid { tools: Some(tools), ..Grid::new(self.scope, Arc::new(self.sheet), memory) };
+        // The same place now holds another cell.
+        Effect::watch(move || (pieces.listing.track(), fields.track()), move |_, _, _| grid.picked.set(None), false);
+        grid
     }
 
     /// Has the columns near the view read and profiled.

@@ -59,7 +59,7 @@ pub fn wanted_width(table: &Table, index: usize) -> i32 {
         |row: usize| if index == 0 { INDENT * i32::from(table.depths.get(row).copied().unwrap_or(0)) } else { 0 };
     let width = |row| match column.cells.get(row) {
         _ if column.failure.is_some() => 64,
-        cell if picture_in(cell).is_some() => 2 * PICTURE_ROW,
+        cell if column.format == Format::Data && picture_in(cell).is_some() => 2 * PICTURE_ROW,
         cell if column.format == Format::Data && cell.is_null() => 40,
         cell if column.format == Format::Data && cell.bytes().is_empty() => 84,
         _ => width_of(&column.display(row, 120), matches!(column.format, Format::Data | Format::Bound)) + indent(row),

@@ -90,7 +90,7 @@ impl State {
     }
 
     fn resize(self, column: usize, width: i32) {
-        let name = self.heads.read_untracked()[column].name.clone();
+        let Some(name) = self.heads.read_untracked().get(column).map(|head| head.name.clone()) else { return };
         self.grid.memory.widths.update(|widths| _ = widths.insert(name, width.clamp(NARROWEST, WIDEST)));
     }
 
@@ -165,10 +165,10 @@ impl State {
     }
 
     pub(super) fn on_pointer_down(self, event: PointerEvent) {
+        self.drag.set_value(None);
         let Some(at) = position_of(&event) else { return };
         let target = event_target::<Element>(&event);
         self.activate(at, event.shift_key());
-        self.drag.set_value(None);
         if target.class_list().contains("pqi-grip") {
             _ = target.set_pointer_capture(event.pointer_id());
             self.drag.set_value(Some((at.column as usize, self.width(at.column as usize) - event.client_x())));
@@ -178,7 +178,7 @@ impl State {
     pub(super) fn on_pointer_move(self, event: PointerEvent) {
         let active = self.active.get_untracked();
         match (self.drag.get_value(), position_of(&event)) {
-            _ if event.buttons() != 1 => {}
+            _ if event.buttons() != 1 => self.drag.set_value(None),
             (Some((column, origin)), _) => self.resize(column, origin + event.client_x()),
             (None, Some(at)) if at != active && active.of_value().is_some() && event.pointer_type() == "mouse" => {
                 self.activate(at, true)

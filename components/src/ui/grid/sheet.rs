@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use futures::future::LocalBoxFuture;
 use gloo_file::ObjectUrl;
-use parquet_inspector::model::{Cell, Column, Table};
+use parquet_inspector::model::{Cell, Column, Format, Table};
 use send_wrapper::SendWrapper;
 
 use super::cells::is_numeric;
@@ -108,7 +108,7 @@ impl Spot {
     }
 
     pub fn picture_url(&self) -> Option<String> {
-        let picture = picture_in(self.cell())?;
+        let picture = picture_in(self.cell()).filter(|_| self.column().format == Format::Data)?;
         let mut urls = self.piece.pictures.lock().ok()?;
         Some(urls.entry((self.row, self.column)).or_insert_with(|| object_url(picture)).to_string())
     }

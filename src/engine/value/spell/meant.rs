@@ -17,6 +17,15 @@ fn unit_of(kind: &ValueKind) -> (Unit, bool) {
     if let Annotation::Timestamp { unit, utc } = kind.annotation { (unit, utc) } else { (Unit::Nanos, false) }
 }
 
+/// Text that could be taken for the spelling of other bytes does not count.
+fn as_text(bytes: &[u8]) -> Option<&str> {
+    let text = str::from_utf8(bytes).ok().filter(|text| !text.is_empty())?;
+    let has_controls = text.contains(|letter: char| letter.is_control() && !"\t\n\r".contains(letter));
+    let is_escape = |piece: &str| matches!(piece.as_bytes(), [b'x', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit());
+    let reads_as_escaped = text.contains('\\') && text.split('\\').skip(1).all(is_escape);
+    (!has_controls && !reads_as_escaped).then_some(text)
+}
+
 /// `None`, with nothing written, where the meaning says nothing about this value.
 pub fn push(kind: &ValueKind, bytes: &[u8], cells: &mut Cells) -> Option<()> {
     let ticks = || integer(kind, bytes);
@@ -30,12 +39,7 @@ pub fn push(kind: &ValueKind, bytes: &[u8], cells: &mut Cells) -> Option<()> {
         }
         Meaning::Period(frequency) => cells.push_text(&period(*frequency, ticks()? as i64)?),
         Meaning::Geometry => cells.push_text(&wkt::from_wkb(bytes)?),
-        Meaning::MaybeText => {
-            let is_text = |text: &&str| {
-                !text.is_empty() && !text.contains(|letter: char| letter.is_control() && !"\t\n\r".contains(letter))
-            };
-            cells.push_text(str::from_utf8(bytes).ok().filter(is_text)?);
-        }
+        Meaning::MaybeText => cells.push_text(as_text(bytes)?),
         Meaning::Int128 { signed } => cells.push(Kind::Digits, int128(bytes, *signed).to_string().as_bytes()),
         Meaning::Unbounded => match ticks()? {
             end if end == infinity(kind) => cells.push_text("infinity"),
