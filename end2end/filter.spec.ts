@@ -176,7 +176,7 @@ test.describe('during a long scan', () => {
     await app.click('Apply')
 
     await expect(app.matches).toContainText(/^\d+ of 1,200,000 rows/, { timeout: 20_000 })
-    const count = parseInt(await app.matches.innerText())
+    const count = parseInt(await app.matches.innerText(), 10)
     await expect(app.preview).toContainText(`Matches 1–${count} `)
     const rows: { noise: number }[] = JSON.parse(await app.download('Download JSON'))
     expect(rows.filter(row => row.noise > 0.99999)).toHaveLength(count)

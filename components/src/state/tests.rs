@@ -235,8 +235,12 @@ async fn the_worker_ends_with_its_owner() {
 #[wasm_bindgen_test]
 fn the_codec_carries_a_file_and_64_bit_positions() {
     let file: Blob = File::new_with_str_sequence(&Array::of1(&"PAR1".into()), "a").unwrap().into();
-    let command =
-        Command::Run { name: "Layout".into(), request: pack(&ask::Layout((1 << 53) + 1..u64::MAX)), url: None };
+    let command = Command::Run {
+        name: "Layout".into(),
+        request: pack(&ask::Layout((1 << 53) + 1..u64::MAX)),
+        spelling: Spelling::Meant,
+        url: None,
+    };
 
     let sent = ObjectCodec::encode(Envelope::new(7, &command, &[file]));
     let cloned = Function::from(property(&js_sys::global(), "structuredClone")).call1(&JsValue::NULL, &sent).unwrap();
@@ -304,6 +308,45 @@ async fn export_and_report_give_the_file_that_the_worker_wrote() {
 
     let (rows, json) = both.await;
     assert_eq!((rows.unwrap().size(), json.unwrap().size()), (4.0, 6.0));
-    assert_eq!(export, ExportRequest { fields: vec![FieldId(0), FieldId(2)], rows: 5..9, format: ExportFormat::Json });
+    assert_eq!(export, ExportRequest::new(vec![FieldId(0), FieldId(2)], 5..9, ExportFormat::Json));
     assert_eq!(report, ReportOptions { preview: None, omit_values: true });
+}
+
+#[wasm_bindgen_test]
+async fn a_change_of_the_filter_drops_the_preview_and_the_count() {
+    let stage = Stage::opened(Duration::from_secs(60)).await;
+    let inspector = stage.inspector;
+    inspector.set_search("a");
+    inspector.preview_from(300);
+    TimeoutFuture::new(0).await;
+    stage.reply::<PreviewRequest>(Preview::default()).await;
+    stage.reply::<ask::CountFurther>(MatchCount::default()).await;
+    assert!(matches!(stage.preview(), PreviewState::Ready(_)) && inspector.match_count().get_untracked().is_some());
+
+    inspector.add_condition(Condition::default());
+
+    assert_eq!((stage.preview(), inspector.match_count().get_untracked()), (PreviewState::Idle, None));
+    assert_eq!(inspector.window().get_untracked().first(), 0);
+}
+
+#[wasm_bindgen_test]
+async fn the_host_gets_stored_values_unless_it_asks_for_others() {
+    let stage = Stage::opened(Duration::from_secs(60)).await;
+    let inspector = stage.inspector;
+    inspector.open(vec![4]);
+    TimeoutFuture::new(0).await;
+    stage.reply::<ask::Open>(Summary { has_meanings: true, ..summary(10) }).await;
+    let last_spelling = || {
+        stage.received().iter().rev().find_map(|(_, envelope)| match envelope.message()? {
+            Command::Run { name, spelling, .. } if name == PreviewRequest::NAME => Some(spelling),
+            _ => None,
+        })
+    };
+    assert_eq!(last_spelling(), Some(Spelling::Stored));
+
+    inspector.set_answer_spelling(Some(Spelling::Meant));
+    inspector.preview();
+    TimeoutFuture::new(0).await;
+
+    assert_eq!(last_spelling(), Some(Spelling::Meant));
 }

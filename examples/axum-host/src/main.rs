@@ -9,7 +9,9 @@ const SETTINGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../Leptos.toml")
 
 fn shell(options: LeptosOptions) -> impl IntoView {
     let nonce = use_nonce().map(|nonce| format!(" 'nonce-{nonce}'")).unwrap_or_default();
-    let policy = format!("default-src 'self'; script-src 'self' 'wasm-unsafe-eval'{nonce}; img-src 'self' blob:; media-src blob:");
+    let policy = format!(
+        "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'{nonce}; img-src 'self' blob:; media-src blob:"
+    );
     if let (Some(response), Ok(policy)) = (use_context::<ResponseOptions>(), HeaderValue::from_str(&policy)) {
         response.insert_header(header::CONTENT_SECURITY_POLICY, policy);
     }
