@@ -50,10 +50,9 @@ pub fn filter_bar(scope: Scope, inspector: Inspector, summary: &Arc<Summary>, ed
         <div class="pqi-row pqi-tight pqi-filters" role="group" aria-label="Filter" hidden=!has_columns node_ref=bar>
             {search_box(inspector)}
             {button("Add filter", "pqi-button pqi-add", move || edit.set(Some(Edit::new_on(0))))}
-            {chips}
         </div>
         {editor}
-        {match_count(scope, inspector)}
+        <div class="pqi-row pqi-tight pqi-applied">{chips} {match_count(scope, inspector)}</div>
     }
     .into_any()
 }

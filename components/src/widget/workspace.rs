@@ -3,6 +3,7 @@
 use leptos::ev::KeyboardEvent;
 use leptos::html::Div;
 use leptos::prelude::*;
+use parquet_inspector::model::Block;
 use web_sys::File;
 
 use super::panel::{Panel, TABS};
@@ -66,7 +67,7 @@ impl Workspace {
         let pages = TABS.map(|(panel, _, name)| self.page(panel, name, current));
         view! {
             <div class="pqi-app" class:pqi-vacant=move || offered.read().is_empty() && !is_refused.get()>
-                <div class="pqi-bar"><FilePicker inspector dataset status_only=!self.shows(Panel::Picker)>{compare}</FilePicker> {summary}</div>
+                <div class="pqi-bar"><FilePicker inspector dataset status_only=!self.shows(Panel::Picker)>{compare}</FilePicker> {summary} {move || self.dataset_figures()}</div>
                 <div class="pqi-main">
                     {self.navigation(offered, current)}
                     <div class="pqi-stage pqi-target" tabindex="-1" node_ref=stage>{refused} {Vec::from(pages)}</div>
@@ -74,6 +75,15 @@ impl Workspace {
             </div>
         }
         .into_any()
+    }
+
+    /// The first few, while no file of the dataset is open.
+    fn dataset_figures(self) -> Option<AnyView> {
+        let view = self.dataset?.view().get().filter(|_| self.inspector.source().with(Option::is_none))?;
+        let Block::Facts(facts) = view.blocks.first()? else { return None };
+        let facts =
+            facts.iter().take(3).cloned().map(|(label, value)| view! { <div><dt>{label}</dt><dd>{value}</dd></div> });
+        Some(view! { <div class="pqi-summary"><dl class="pqi-facts">{facts.collect_view()}</dl></div> }.into_any())
     }
 
     fn follow_changes(self, stage: NodeRef<Div>) {

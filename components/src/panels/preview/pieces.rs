@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use parquet_inspector::model::{FieldId, Kind, Listing, Preview, PreviewRequest, RowWindow};
 
@@ -18,6 +19,8 @@ const STEP: u64 = 200;
 /// The same where rows are so large that a step would not fit the budget.
 const FEW: u64 = 4;
 const LARGE_ROW_BYTES: usize = 20_000;
+/// While the scroll bar is dragged faster than rows can be read, a read waits this long for it to rest.
+const RUSHING_MS: u32 = 40;
 const MOST_PIECES: usize = 40;
 const MOST_BYTES: usize = 48 << 20;
 
@@ -187,7 +190,8 @@ impl Pieces {
             main.is_running() && self.inspector.previews_as_shown() && !self.inspector.listing.sorting.is_running();
         let is_near =
             overlap(&self.underway.get_value(), &(seen.start.saturating_sub(STEP)..seen.end.saturating_add(STEP)));
-        if self.job.is_running() && !is_near {
+        let is_rushing = self.job.is_running() && !is_near;
+        if is_rushing {
             self.job.reset();
         }
         let is_stopped = main.phase() == Phase::Cancelled
@@ -197,11 +201,14 @@ impl Pieces {
             && let Some(request) = self.missing()
         {
             self.underway.set_value(request.window.range());
-            self.job.start_repeatable(move || self.read());
+            self.job.start_repeatable(move || self.read(if is_rushing { RUSHING_MS } else { 0 }));
         }
     }
 
-    async fn read(self) -> Ending<()> {
+    async fn read(self, delay_ms: u32) -> Ending<()> {
+        if delay_ms > 0 {
+            TimeoutFuture::new(delay_ms).await;
+        }
         while let Some(request) = untrack(|| self.missing()) {
             let rows = request.window.range();
             self.underway.set_value(rows.clone());
