@@ -159,7 +159,7 @@ async fn opening_previews_the_first_32_columns() {
     let stage = Stage::opened(PATIENT).await;
 
     let expected = PreviewRequest::new((0..32).map(FieldId), RowWindow::default());
-    assert_eq!(stage.last::<PreviewRequest>().1, expected);
+    assert_eq!(stage.last::<PreviewRequest>().1, PreviewRequest { takes_first_matches: true, ..expected });
     assert_eq!(stage.preview(), PreviewState::Decoding);
 }
 
