@@ -53,6 +53,17 @@ test('a typed window outlasts the file, and one that was paged to does not', asy
   await expect(app.preview).toContainText('Rows 5–11')
 })
 
+test('a window at the end stays when the grid changes its height', async ({ app, page }) => {
+  await app.open('orders.parquet')
+  await app.setWindow('2,998', '5')
+  await expect(app.preview).toContainText('Rows 2,998–2,999')
+  await page.getByText('Advanced').click()
+  await page.setViewportSize({ width: 1440, height: 1100 })
+
+  await expect.poll(async () => (await rowsInView(app)).length).toBeGreaterThan(30)
+  expect(JSON.parse(await app.download('Download JSON'))).toHaveLength(2)
+})
+
 test('a refused count is not replaced by the digits before it', async ({ app, page }) => {
   await app.open('long.parquet')
   await app.unfold('Advanced')

@@ -34,6 +34,12 @@ impl State {
         }
         self.grid.memory.left.set(element.scroll_left());
         let rows = self.rows.get_untracked();
+        // The browser scrolls too, to keep a grid that has changed its size within its rows. The window must stay.
+        let is_resized = element.client_height() - self.header != rows.view;
+        let is_at_end = element.scroll_top() + element.client_height() + SLACK >= element.scroll_height();
+        if is_resized || (is_at_end && self.offset.get_untracked() == rows.clamped(i64::MAX)) {
+            return;
+        }
         let slack = if rows.is_scaled() { SLACK } else { 0 };
         if (element.scroll_top() - untrack(|| self.scroll_top())).abs() > slack {
             self.scroll_to(rows.offset_at(element.scroll_top()));
