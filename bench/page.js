@@ -51,7 +51,7 @@ const results = new Map()
 /** @param {string} file */
 async function timeFile(file) {
   const page = await browser.newPage()
-  page.setDefaultTimeout(600_000)
+  page.setDefaultTimeout(60_000)
   await page.addInitScript(instrument)
   /** @type {(action: string, ms: number, longest?: number) => void} */
   const record = (action, ms, longest = 0) => {
@@ -100,9 +100,10 @@ async function timeFile(file) {
   await time('Sort them', '[aria-sort]', () =>
     page.locator(grid('Column chunks')).getByText('Compressed bytes', { exact: true }).click(),
   )
-  await time('Search them', `${grid('Column chunks')}[aria-rowcount="1"]`, () =>
-    page.getByLabel('Search Column chunks').fill('nowhere'),
-  )
+  if (await page.getByLabel('Search Column chunks').count())
+    await time('Search them', `${grid('Column chunks')}[aria-rowcount="1"]`, () =>
+      page.getByLabel('Search Column chunks').fill('nowhere'),
+    )
   await time('Tab: Storage distribution', 'canvas', press('tab', 'Storage distribution'))
   await press('tab', 'Skipping')()
   await page.getByLabel('Operator').selectOption({ label: '<' })

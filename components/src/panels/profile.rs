@@ -6,7 +6,7 @@ use parquet_inspector::model::Format::{Bound, Count, Plain, Share};
 use parquet_inspector::model::{Filter, OwnedCell, Place, RowWriter, Summary, Table, units};
 
 use super::duplicates::duplicates_form;
-use super::profile_detail::{mean_words, profile_detail, remark_words};
+use super::profile_detail::{mean_words, profile_detail, remark_words, type_label};
 use super::{file_panel, follow_places};
 use crate::state::Phase;
 use crate::ui::{
@@ -136,9 +136,9 @@ fn table(inspector: Inspector, summary: &Summary, rows: ProfileScope) -> Table {
         ("Empty", Count),
     ];
     let mut table = Table::new("Column profiles", &columns);
-    for (leaf, column) in summary.leaves.iter().enumerate() {
+    for leaf in 0..summary.leaves.len() {
         let mut row = table.row();
-        row.link(Place::Profile(leaf)).cell(named(summary.leaf_name(leaf))).cell(&column.type_label);
+        row.link(Place::Profile(leaf)).cell(named(summary.leaf_name(leaf))).cell(type_label(inspector, summary, leaf));
         let profile = match inspector.profiles.get(rows, leaf) {
             Some(Ok(profile)) => profile,
             Some(Err(error)) => {

@@ -35,6 +35,13 @@ pub fn mean_words(mean: f64) -> String {
     if rounded == 0.0 || (1e-6..1e16).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
 }
 
+/// The type that the profile's values are spelled by.
+pub fn type_label(inspector: Inspector, summary: &Summary, leaf: usize) -> &str {
+    let leaf = &summary.leaves[leaf];
+    let meant = summary.fields[leaf.field.0].meant_label.as_ref();
+    meant.filter(|_| !inspector.shows_stored_values().get()).unwrap_or(&leaf.type_label)
+}
+
 fn words(value: &OwnedCell) -> String {
     let cell = value.cell();
     cell.start()
@@ -48,7 +55,7 @@ pub fn profile_detail(
     rows: ProfileScope,
     leaf: usize,
 ) -> AnyView {
-    let here = format!("{} · {}", named(summary.leaf_name(leaf)), summary.leaves[leaf].type_label);
+    let here = format!("{} · {}", named(summary.leaf_name(leaf)), type_label(inspector, &summary, leaf));
     let is_repeated = summary.leaves[leaf].is_repeated;
     let known = Memo::new(move |_| inspector.profiles.get(rows, leaf));
     let content = fresh(move || {

@@ -76,6 +76,9 @@ fn panel(scope: Scope, inspector: Inspector, summary: &Arc<Summary>) -> AnyView 
     let is_ready = Memo::new(move |_| obstacle.read().is_none() && shortage.read().is_none() && !bench.is_waiting());
     let selected = move || selection_words(&sheet.summary.read_value(), &inspector.selection().read());
     let picker = Callback::new(move |()| column_picker(inspector, sheet.summary.get_value()));
+    let can_filter = Memo::new(move |_| grid.picked.get().filter(|cell| bench.can_filter_to(*cell)));
+    let filters =
+        fresh(move || can_filter.get().and_then(|cell| untrack(|| bench.value_filters(grid, cell, "pqi-quiet"))));
     let toggle_row = move |_| bench.shows_row.update(|shows| *shows = !*shows);
     view! {
         <div class="pqi-card pqi-stack pqi-target pqi-preview" tabindex="-1" node_ref=element>
@@ -83,6 +86,7 @@ fn panel(scope: Scope, inspector: Inspector, summary: &Arc<Summary>) -> AnyView 
                 {disclosure("pqi-fold", view! { <span>"Preview columns"</span> <span class="pqi-hint">{selected}</span> }.into_any(), false, picker)}
                 {advanced}
                 {filter_bar(scope, inspector, summary, bench.edit)}
+                {filters}
                 <div class="pqi-row pqi-end">
                     {checkbox("Stored values", inspector.shows_stored_values(), Callback::new(move |is_on| inspector.show_stored_values(is_on)))}
                     <button type="button" class="pqi-button" aria-pressed=move || bench.shows_row.get().to_string() on:click=toggle_row>"Row panel"</button>
@@ -99,7 +103,7 @@ fn panel(scope: Scope, inspector: Inspector, summary: &Arc<Summary>) -> AnyView 
                     <div class="pqi-late pqi-progress">{bench.progress()}</div>
                     {move || shortage.get().map(|why| note("pqi-shortage pqi-busy", why))}
                 </div>
-                {bench.status_line(grid, is_ready)}
+                {bench.status_line(is_ready)}
                 {fresh(move || grid.opened.get().and_then(|cell| untrack(|| bench.cell_detail(grid, cell))))}
             </section>
         </div>

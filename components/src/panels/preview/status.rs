@@ -9,11 +9,11 @@ use super::Workbench;
 use super::sheet::FileSheet;
 use crate::Inspector;
 use crate::state::{Phase, Run};
-use crate::ui::{Grid, all_rows, button, file_exports, fresh, tip};
+use crate::ui::{all_rows, button, file_exports, tip};
 
 impl Workbench {
     /// `is_ready` says whether the window is known to have rows.
-    pub(super) fn status_line(self, grid: Grid, is_ready: Memo<bool>) -> AnyView {
+    pub(super) fn status_line(self, is_ready: Memo<bool>) -> AnyView {
         let FileSheet { inspector, pieces, .. } = self.sheet;
         let source = Callback::new(move |job: Run| {
             untrack(|| {
@@ -34,17 +34,12 @@ impl Workbench {
             _ = (inspector.window().get(), inspector.selection().track(), pieces.listing.track())
         });
         let [buttons, notice] = file_exports(self.scope, source, rows);
-        let can_filter =
-            Memo::new(move |_| grid.picked.get().filter(|cell| self.value_filters(grid, *cell, "").is_some()));
-        let filters =
-            fresh(move || can_filter.get().and_then(|cell| untrack(|| self.value_filters(grid, cell, "pqi-quiet"))));
         view! {
             {notice}
             <div class="pqi-row pqi-status">
                 <p class="pqi-lead" aria-live="polite">{move || is_ready.get().then(|| self.window_words())}</p>
                 {pager(inspector)}
                 {go_to_row(inspector)}
-                {filters}
                 {move || profile_offer(inspector)}
                 <div class="pqi-row pqi-tight pqi-end" hidden=move || !is_ready.get()>
                     {buttons}

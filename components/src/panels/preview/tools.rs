@@ -122,6 +122,10 @@ impl Workbench {
         Some(())
     }
 
+    pub(super) fn can_filter_to(self, (row, column): (u64, usize)) -> bool {
+        self.condition(row, column, Condition::only).is_some()
+    }
+
     /// The two filters for a cell's value, if it can be filtered to.
     pub(super) fn value_filters(self, grid: Grid, (row, column): (u64, usize), class: &'static str) -> Option<AnyView> {
         self.condition(row, column, Condition::only)?;
