@@ -86,7 +86,7 @@ fn panel(scope: Scope, inspector: Inspector, summary: &Arc<Summary>) -> AnyView 
                 {disclosure("pqi-fold", view! { <span>"Preview columns"</span> <span class="pqi-hint">{selected}</span> }.into_any(), false, picker)}
                 {advanced}
                 {filter_bar(scope, inspector, summary, bench.edit)}
-                {filters}
+                <div class="pqi-cell-filters">{filters}</div>
                 <div class="pqi-row pqi-end">
                     {checkbox("Stored values", inspector.shows_stored_values(), Callback::new(move |is_on| inspector.show_stored_values(is_on)))}
                     <button type="button" class="pqi-button" aria-pressed=move || bench.shows_row.get().to_string() on:click=toggle_row>"Row panel"</button>

@@ -95,6 +95,8 @@ struct State {
     offset: Memo<i64>,
     /// Whether the scroll bar is yet to follow a jump.
     is_jumping: StoredValue<bool>,
+    /// The column that was last brought into view, until the user scrolls sideways.
+    revealed: StoredValue<Option<i32>>,
     active: RwSignal<Position>,
     /// The other corner of the selected cells.
     anchor: RwSignal<Option<Position>>,
@@ -162,6 +164,7 @@ impl Grid {
             rows,
             offset: Memo::new(move |_| rows.get().clamped(self.memory.offset.get())),
             is_jumping: StoredValue::default(),
+            revealed: StoredValue::default(),
             active: self.memory.active,
             anchor: RwSignal::default(),
             drag: StoredValue::default(),

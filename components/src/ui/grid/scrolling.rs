@@ -32,6 +32,9 @@ impl State {
         if self.is_jumping.get_value() {
             return;
         }
+        if (element.scroll_left() - self.grid.memory.left.get_untracked()).abs() > SLACK {
+            self.revealed.set_value(None);
+        }
         self.grid.memory.left.set(element.scroll_left());
         let rows = self.rows.get_untracked();
         // The browser scrolls too, to keep a grid that has changed its size within its rows. The window must stay.
@@ -68,6 +71,7 @@ impl State {
     }
 
     fn reveal_column(self, column: i32) -> Option<()> {
+        self.revealed.set_value(Some(column));
         let pinned = untrack(|| self.grid.sheet.read_value().pinned());
         let column = usize::try_from(column).ok().filter(|column| *column >= pinned)?;
         let edges = self.edges.read_untracked();
@@ -80,6 +84,10 @@ impl State {
     /// Has the scroll bars follow every move that they did not make themselves.
     pub(super) fn keep_scroll_bars(self, size: Signal<[i32; 2]>) {
         let memory = self.grid.memory;
+        // Columns get their widths only once they have been read.
+        let reveal_again =
+            move || self.reveal_column(self.revealed.get_value().filter(|_| self.drag.get_value().is_none())?);
+        Effect::watch(move || self.edges.track(), move |_, _, _| reveal_again(), false);
         Effect::new(move |_| {
             let column = memory.wanted_column.get().filter(|_| size.get()[0] > 0)?;
             memory.wanted_column.set(None);
