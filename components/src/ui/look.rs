@@ -9,7 +9,7 @@ pub fn cell_look(cell: Cell, text: String, is_data: bool) -> (&'static str, Stri
         Kind::Text if is_data && text.is_empty() => ("pqi-absent", "Empty string".to_owned()),
         Kind::Bytes if text.is_empty() => ("pqi-absent", "Empty bytes".to_owned()),
         Kind::NotFinite => ("pqi-marker", text),
-        Kind::Text if is_data && text.trim().len() != text.len() => ("pqi-spaced", with_outer_spaces(&visible(text))),
+        Kind::Text if is_data && text.trim().len() != text.len() => ("", with_outer_spaces(&visible(text))),
         _ => ("", visible(text)),
     }
 }

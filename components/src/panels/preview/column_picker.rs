@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use parquet_inspector::model::{FieldId, Summary, units};
 
 use crate::Inspector;
-use crate::ui::{button, named, note};
+use crate::ui::{button, checkbox, named, note};
 
 const LISTED_AT_ONCE: usize = 200;
 
@@ -85,7 +85,9 @@ pub fn column_picker(inspector: Inspector, summary: Arc<Summary>) -> AnyView {
         ),
         _ => ().into_any(),
     };
-    let nested = has_nested.then(|| view! { <label class="pqi-option"><input type="checkbox" on:change=move |event| shows_nested.set(event_target_checked(&event)) /> "List nested fields"</label> });
+    let nested = has_nested.then(|| {
+        checkbox("List nested fields", shows_nested.into(), Callback::new(move |is_on| shows_nested.set(is_on)))
+    });
     view! {
         <div class="pqi-stack" role="group" aria-label="Preview columns">
             <div class="pqi-row">

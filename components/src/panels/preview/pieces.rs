@@ -32,8 +32,9 @@ struct Held {
 }
 
 impl Held {
-    fn column_with(&self, row: u64, field: FieldId) -> Option<usize> {
-        self.rows.contains(&row).then(|| self.preview.fields.binary_search(&field).ok())?
+    fn spot(&self, row: u64, field: FieldId) -> Option<Spot> {
+        let column = self.rows.contains(&row).then(|| self.preview.fields.binary_search(&field).ok())??;
+        Some(Spot { piece: self.piece.clone(), row: (row - self.rows.start) as usize, column })
     }
 }
 
@@ -106,15 +107,8 @@ impl Pieces {
 
     /// A cell that was read well is preferred to one that failed or is cut.
     pub fn spot(self, row: u64, field: FieldId) -> Option<Spot> {
-        let spot = |held: &Held| {
-            Some(Spot {
-                column: held.column_with(row, field)?,
-                row: (row - held.rows.start) as usize,
-                piece: held.piece.clone(),
-            })
-        };
         let flaw = |spot: &Spot| (spot.column().failure.is_some(), spot.cell().kind() == Kind::Start);
-        self.held.with(|held| held.iter().rev().filter_map(spot).min_by_key(flaw))
+        self.held.with(|held| held.iter().rev().filter_map(|held| held.spot(row, field)).min_by_key(flaw))
     }
 
     pub fn position(self, row: u64) -> Option<u64> {
@@ -238,14 +232,10 @@ impl Pieces {
         let held = self.held.read();
         let lacks = |row: u64, field: FieldId| {
             let is_good = |held: &Held| {
-                let Some(column) = held.column_with(row, field) else { return false };
+                let Some(spot) = held.spot(row, field) else { return false };
                 // Fewer rows at a time may leave room for whole pictures.
-                let is_worth_another_try = held.rows.end - held.rows.start > most_with_pictures
-                    && is_cut_picture(&Spot {
-                        piece: held.piece.clone(),
-                        row: (row - held.rows.start) as usize,
-                        column,
-                    });
+                let is_worth_another_try =
+                    held.rows.end - held.rows.start > most_with_pictures && is_cut_picture(&spot);
                 !is_worth_another_try
             };
             !held.iter().any(is_good)
