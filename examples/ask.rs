@@ -10,44 +10,34 @@
 
 mod common;
 
-use std::fs::{self, File};
-use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use common::Failure;
-use parquet_inspector::engine::{Collector, ParquetFile, Respond, Session, Source};
-use parquet_inspector::model::dataset::Aside;
-use parquet_inspector::model::{
-    Block, Cell, DEFAULT_BUDGET, Finding, InspectError, Query, RowWindow, Table, View, ask,
-};
+use common::{Failure, Printer};
+use parquet_inspector::engine::{Collector, Files, Pair, ParquetFile, Session, Task};
+use parquet_inspector::model::{Block, Cell, DEFAULT_BUDGET, Finding, InspectError, Origin, Query, Table, View, ask};
 use serde_json::{Value, json};
 
-const USAGE: &str = "ask FILE QUESTION... [--json] | ask FILE --compare FILE [--json] | ask FOLDER [--json]";
-/// Far below any limit on open files.
-const PARTS_AT_ONCE: usize = 100;
+const USAGE: &str = "ask FILE QUESTION... [--json] | ask A --compare B [--json] | ask FOLDER [--json]";
 
 fn main() -> ExitCode {
-    let path = std::env::args().nth(1).unwrap_or_default();
-    let print = if std::env::args().any(|argument| argument == "--json") { json_line } else { text };
-    if Path::new(&path).is_dir() {
-        let shown = futures::executor::block_on(dataset(Path::new(&path)));
-        let printed = shown.and_then(|view| io::stdout().write_all(print(&view).as_bytes()));
-        return printed.inspect_err(|error| eprintln!("{path}: {error}")).map_or(2, |()| 0).into();
-    }
-    common::run(USAGE, async |file, arguments| {
+    common::run(USAGE, async |arguments| {
+        let print = if arguments.iter().any(|argument| argument == "--json") { json_line } else { text };
         let arguments: Vec<_> = arguments.iter().map(String::as_str).filter(|word| *word != "--json").collect();
-        let mut output = String::new();
-        match arguments[..] {
-            [] => return Err(Failure::Usage),
-            ["--compare", other] => output.extend(compare([&path, other]).await?.iter().map(print)),
-            _ => {
-                for question in arguments {
-                    output += &print(&answer(file, question).await?);
+        let views = match arguments[..] {
+            [folder] if Path::new(folder).is_dir() => vec![dataset(folder).await?],
+            [] | [_] => return Err(Failure::Usage),
+            [first, "--compare", second] => compare([common::files(first)?, common::files(second)?]).await?,
+            [path, ref questions @ ..] => {
+                let file = common::open_file(path).await?;
+                let mut views = Vec::new();
+                for question in questions {
+                    views.push(answer(&file, question).await?);
                 }
+                views
             }
-        }
-        Ok(output.into_bytes())
+        };
+        Ok(Printer.write(views.iter().map(print).collect::<String>().as_bytes())?)
     })
 }
 
@@ -68,48 +58,25 @@ async fn answer(file: &ParquetFile, question: &str) -> Result<View, String> {
     Ok(answered.unwrap_or_else(failed))
 }
 
-async fn shown(session: &Session, request: impl Respond<Answer = View>, sources: Vec<Box<dyn Source>>) -> View {
-    session.ask(request, sources, &Collector::default()).await.unwrap_or_else(failed)
+/// What the footers tell, how the rows differ by the suggested key, and why one is larger.
+async fn compare(sides: [Files; 2]) -> Result<Vec<View>, Failure> {
+    let pair = Pair::open(sides, DEFAULT_BUDGET, &Printer).await?;
+    let key = Vec::from_iter(pair.suggest_key(&Printer).await?);
+    let rows = pair.differences(&key, &Printer).await.map(|(summary, _)| match summary.origin {
+        Origin::Differences(_, view) => view,
+        _ => View::default(),
+    });
+    let views = [pair.overview().await.map(|overview| overview.view), rows, pair.why_larger(&Printer).await];
+    Ok(views.map(|view| view.unwrap_or_else(failed)).into())
 }
 
-fn open(path: &Path) -> io::Result<Box<dyn Source>> {
-    Ok(Box::new(File::open(path)?))
-}
-
-async fn compare(paths: [&str; 2]) -> Result<[View; 2], String> {
-    let sources = paths.iter().map(|path| open(Path::new(path)).map_err(|error| format!("{path}: {error}")));
+async fn dataset(folder: &str) -> Result<View, Failure> {
     let session = Session::default();
-    let footers = shown(
-        &session,
-        ask::Compare { names: paths.map(str::to_owned), budget: DEFAULT_BUDGET },
-        sources.collect::<Result<_, _>>()?,
-    )
-    .await;
-    Ok([footers, shown(&session, ask::CompareRows(RowWindow::default()), Vec::new()).await])
-}
-
-fn list(folder: &Path, prefix: &str, paths: &mut Vec<String>) -> io::Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        let path = format!("{prefix}{}", entry.file_name().to_string_lossy());
-        if entry.file_type()?.is_dir() { list(&entry.path(), &(path + "/"), paths)? } else { paths.push(path) }
-    }
-    Ok(())
-}
-
-async fn dataset(folder: &Path) -> io::Result<View> {
-    let session = Session::default();
-    let mut paths = Vec::new();
-    list(folder, "", &mut paths)?;
-    paths.sort();
-    let (aside, parts): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| Aside::of(path).is_some());
-    let parts: Vec<_> =
-        parts.into_iter().enumerate().map(|(position, path)| ask::PartName { position, path }).collect();
-    for batch in parts.chunks(PARTS_AT_ONCE) {
-        let sources = batch.iter().map(|part| open(&folder.join(&part.path))).collect::<io::Result<_>>()?;
-        session.ask(ask::AddParts(batch.to_vec()), sources, &Collector::default()).await.map_err(io::Error::other)?;
-    }
-    Ok(shown(&session, ask::DatasetView { aside }, Vec::new()).await)
+    let Files { chosen, sources } = common::files(folder)?;
+    let parts = session.ask(ask::OpenDataset(chosen), sources, &Printer).await?;
+    let sources = parts.iter().map(|part| Box::new(Path::new(folder).join(&part.path)) as _).collect();
+    session.ask(ask::AddParts(parts), sources, &Printer).await?;
+    Ok(session.ask(ask::DatasetView, Vec::new(), &Printer).await?)
 }
 
 /// Tells a question that does not fit from a fault of the file.

@@ -56,16 +56,14 @@ fn column(path: &str, profile: Profile) -> Column<'_> {
 }
 
 fn main() -> ExitCode {
-    common::run("profile FILE", async |file, arguments| {
-        if !arguments.is_empty() {
-            return Err(common::Failure::Usage);
-        }
-        let summary = file.summary();
+    common::run("profile FILE|FOLDER", async |arguments| {
+        let [path] = arguments else { return Err(common::Failure::Usage) };
+        let (summary, rows) = common::open_rows(path, None).await?;
         let mut columns = Vec::new();
         for (index, leaf) in summary.leaves.iter().enumerate() {
-            columns.push(column(&leaf.path, file.profile(index, &Filter::default(), &Collector::default()).await?));
+            columns.push(column(&leaf.path, rows.profile(index, &Filter::default(), &Collector::default()).await?));
         }
-        let text = serde_json::to_string_pretty(&columns).map_err(|error| error.to_string())?;
-        Ok((text + "\n").into_bytes())
+        common::print_json(&columns)?;
+        common::check_complete(&summary)
     })
 }

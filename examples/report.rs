@@ -4,11 +4,12 @@ mod common;
 
 use std::process::ExitCode;
 
-use parquet_inspector::engine::Collector;
+use parquet_inspector::engine::{Collector, Task};
 use parquet_inspector::model::{PreviewRequest, ReportOptions, RowWindow, units};
 
 fn main() -> ExitCode {
-    common::run("report FILE [--omit-values] [--rows START COUNT]", async |file, mut arguments| {
+    common::run("report FILE [--omit-values] [--rows START COUNT]", async |mut arguments| {
+        let file = common::open_file(arguments.split_off_first().ok_or(common::Failure::Usage)?).await?;
         let mut options = ReportOptions::default();
         loop {
             arguments = match arguments {
@@ -27,6 +28,6 @@ fn main() -> ExitCode {
         }
         let output = Collector::default();
         file.report(&options, &output).await?;
-        Ok(output.into_bytes())
+        Ok(common::Printer.write(&output.into_bytes())?)
     })
 }

@@ -1,5 +1,5 @@
 //! Prints rows as "Download JSON" does, with all columns. START counts among the matches, in their order.
-//! With `--meant`, values are spelled as the page shows them by default.
+//! With `--meant`, values are spelled as the page shows them by default. A folder is read as one table.
 //!
 //! ```text
 //! rows orders.parquet 0 10 --where status = returned --where total between 100 200 --sort total --descending
@@ -7,32 +7,15 @@
 
 mod common;
 
-use std::io::Write;
 use std::process::ExitCode;
 
-use common::Failure;
-use futures::future::LocalBoxFuture;
-use parquet_inspector::engine::{Result, Task};
+use common::{Failure, Printer};
 use parquet_inspector::model::{
-    Condition, ExportFormat, ExportRequest, InspectError, Listing, Operator, RowWindow, Search, SortOrder, Spelling,
-    Summary, quote, split_list, units,
+    Condition, ExportFormat, ExportRequest, Listing, Operator, RowWindow, Search, SortOrder, Spelling, Summary, quote,
+    split_list, units,
 };
 
-/// Prints rows as they come, since a thousand pictures do not fit in memory.
-struct Printer;
-
-impl Task for Printer {
-    fn progress(&self, _: u64, _: u64) -> LocalBoxFuture<'_, ()> {
-        Box::pin(async {})
-    }
-
-    fn write(&self, bytes: &[u8]) -> Result<()> {
-        std::io::stdout().write_all(bytes).map_err(|error| InspectError::Invalid(error.to_string()))
-    }
-}
-
-const USAGE: &str =
-    "rows FILE START COUNT [--where COLUMN OPERATOR VALUE]... [--search TEXT] [--sort COLUMN [--descending]] [--meant]";
+const USAGE: &str = "rows FILE|FOLDER START COUNT [--where COLUMN OPERATOR VALUE]... [--search TEXT] [--sort COLUMN [--descending]] [--meant] [--version N]";
 
 fn leaf(summary: &Summary, name: &str) -> Result<usize, String> {
     summary.find_leaf(name).ok_or_else(|| format!("No stored column is named “{name}”. `profile` lists their paths."))
@@ -69,6 +52,7 @@ fn listing(summary: &Summary, mut arguments: &[String]) -> Result<Listing, Failu
                 listing.order = Some(SortOrder { leaf, is_descending: false });
             }
             "--meant" => listing.filter.spelling = Spelling::Meant,
+            "--version" => _ = arguments.split_off_first(),
             "--descending" => is_descending = true,
             _ => return Err(Failure::Usage),
         }
@@ -80,17 +64,19 @@ fn listing(summary: &Summary, mut arguments: &[String]) -> Result<Listing, Failu
 }
 
 fn main() -> ExitCode {
-    common::run(USAGE, async |file, arguments| {
-        let [start, count, options @ ..] = arguments else { return Err(Failure::Usage) };
+    common::run(USAGE, async |arguments| {
+        let [path, start, count, options @ ..] = arguments else { return Err(Failure::Usage) };
         let window = RowWindow::new(units::parse_count(start)?, units::parse_count(count)?)?;
-        let summary = file.summary();
+        let version =
+            options.iter().position(|flag| flag == "--version").map(|flag| common::version(options.get(flag + 1)));
+        let (summary, rows) = common::open_rows(path, version.transpose()?).await?;
         let request = ExportRequest {
             fields: summary.columns().map(|(id, _)| id).collect(),
             rows: window.range(),
             listing: listing(&summary, options)?,
             format: ExportFormat::Json,
         };
-        file.spelled(request.listing.filter.spelling)?.export(&request, &Printer).await?;
-        Ok(Vec::new())
+        rows.spelled(request.listing.filter.spelling)?.export(&request, &Printer).await?;
+        common::check_complete(&summary)
     })
 }

@@ -1,13 +1,15 @@
-//! What the command-line examples share: opening the file, and how they fail.
+//! What the command-line examples share: opening a file or a folder, printing, and how they fail.
 
-use std::fs::File;
+#![allow(dead_code, reason = "each example uses only some of it")]
+
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::process::ExitCode;
 
-use parquet_inspector::engine::ParquetFile;
-use parquet_inspector::model::{DEFAULT_BUDGET, InspectError};
+use futures::future::LocalBoxFuture;
+use parquet_inspector::engine::{Files, ParquetFile, ParquetTable, Records, Task};
+use parquet_inspector::model::{DEFAULT_BUDGET, InspectError, Summary};
 
 pub enum Failure {
     Usage,
@@ -27,19 +29,66 @@ impl From<InspectError> for Failure {
     }
 }
 
-/// Opens the first argument and prints what `command` makes of it and the others.
-/// A fault of the file exits with 1 and starts with its kind; a wrong argument exits with 2.
-pub fn run(usage: &str, command: impl AsyncFnOnce(&ParquetFile, &[String]) -> Result<Vec<u8>, Failure>) -> ExitCode {
+/// Prints output as it comes, since a thousand pictures do not fit in memory.
+pub struct Printer;
+
+impl Task for Printer {
+    fn progress(&self, _: u64, _: u64) -> LocalBoxFuture<'_, ()> {
+        Box::pin(async {})
+    }
+
+    fn write(&self, bytes: &[u8]) -> Result<(), InspectError> {
+        std::io::stdout().write_all(bytes).map_err(|error| InspectError::Invalid(error.to_string()))
+    }
+}
+
+pub fn print_json(value: &impl serde::Serialize) -> Result<(), Failure> {
+    let text = serde_json::to_string_pretty(value).map_err(|error| error.to_string())?;
+    Ok(Printer.write((text + "\n").as_bytes())?)
+}
+
+pub fn files(path: &str) -> Result<Files, Failure> {
+    Ok(Files::on_disk(Path::new(path)).map_err(|error| format!("{path}: {error}"))?)
+}
+
+pub fn version(argument: Option<&String>) -> Result<i64, Failure> {
+    let typed = argument.ok_or(Failure::Usage)?;
+    Ok(typed.parse().map_err(|_| format!("“{typed}” is no version."))?)
+}
+
+pub async fn open_file(path: &str) -> Result<ParquetFile, Failure> {
+    let source = std::fs::File::open(path).map_err(|error| format!("{path}: {error}"))?;
+    let name = Path::new(path).file_name().unwrap_or_default().to_string_lossy();
+    Ok(ParquetFile::open(&name, source, DEFAULT_BUDGET).await?)
+}
+
+/// A file, or a folder at a version.
+pub async fn open_rows(path: &str, version: Option<i64>) -> Result<(Summary, Records), Failure> {
+    let mut files = files(path)?;
+    if files.chosen.is_folder {
+        files.chosen.version = version;
+        let table = ParquetTable::open(files, DEFAULT_BUDGET, &Printer).await?;
+        return Ok((table.summary(), Records::clone(&table)));
+    }
+    if version.is_some() {
+        return Err("A file has no versions.".to_owned().into());
+    }
+    let file = open_file(path).await?;
+    Ok((file.summary(), Records::clone(&file)))
+}
+
+/// For after an answer has been printed.
+pub fn check_complete(summary: &Summary) -> Result<(), Failure> {
+    summary.incompleteness().map_or(Ok(()), |error| Err(error.into()))
+}
+
+/// Runs `command` on the arguments.
+/// A fault of a file exits with 1 and starts with its kind; a wrong argument exits with 2.
+pub fn run(usage: &str, command: impl AsyncFnOnce(&[String]) -> Result<(), Failure>) -> ExitCode {
     // The engine reports a decoder's panic as damage, and that must be the first thing printed.
     std::panic::set_hook(Box::new(|_| ()));
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let job = async {
-        let (path, rest) = arguments.split_first().ok_or(Failure::Usage)?;
-        let source = File::open(path).map_err(|error| format!("{path}: {error}"))?;
-        let name = Path::new(path).file_name().unwrap_or_default().to_string_lossy();
-        let output = command(&ParquetFile::open(&name, source, DEFAULT_BUDGET).await?, rest).await?;
-        std::io::stdout().write_all(&output).map_err(|error| Failure::Argument(error.to_string()))
-    };
+    let job = command(&arguments);
     let crashed = |_| Err(InspectError::Crashed("a panic".to_owned()).into());
     let outcome = catch_unwind(AssertUnwindSafe(|| futures::executor::block_on(job))).unwrap_or_else(crashed);
     let (code, message) = match outcome {

@@ -1,51 +1,58 @@
 //! One open file. Each method only joins the layers that answer it.
 
 use std::cell::OnceCell;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::rc::Rc;
 
 use super::Result;
 use super::analysis::{
     ByteLayout, Observation, SkipAnalysis, Surveyor, columns_by_size, judge_readers, list_chunks, list_pages, observe,
-    profile, try_sizes, verify,
+    try_sizes, verify,
 };
 use super::format::Metadata;
-use super::io::{Collector, Source, Task};
+use super::io::{Budget, Collector, Input, Source, Task};
 use super::pages::PageStore;
 use super::present::{
     cell_view, chunk_view, chunks_view, column_view, columns_view, dictionary_view, distribution_view, entry_view,
-    fault_as_error, finding, footer_view, groups_view, layout_parts, layout_totals_view, metadata_view, preview_of,
-    probe_view, readers_view, schema_view, skipping_view, summary, trial_view, verify_view, write_report,
+    fault_as_error, finding, footer_view, groups_view, layout_parts, layout_totals_view, metadata_view, probe_view,
+    readers_view, schema_view, skipping_view, summary, trial_view, verify_view, write_report,
 };
-use super::scan::{Lister, Patience, Predicate, export, read_positions, read_window, whole_value, window_rows};
+use super::records::Records;
 use crate::model::{
-    ChunkId, ChunkStorage, ColumnStorage, Condition, ExportRequest, Fault, FieldId, Filter, Finding, GroupSkipping,
-    InspectError, Listing, MatchCount, OwnedCell, PageList, Part, Place, Preview, PreviewRequest, Profile, Query,
-    ReaderVerdict, ReportOptions, RowWindow, Spelling, Summary, Verification, View, Written,
+    ChunkId, ChunkStorage, ColumnStorage, Condition, Fault, Finding, GroupSkipping, InspectError, PageList, Part,
+    Place, Preview, PreviewRequest, Query, ReaderVerdict, ReportOptions, Spelling, Summary, Verification, View,
 };
 
-/// A Parquet file whose footer has been read.
+/// A Parquet file whose footer has been read. What can be asked of its rows is in [`Records`].
 ///
 /// Any number of its methods can be under way at once. To cancel one, drop its future.
 pub struct ParquetFile {
-    store: Rc<PageStore>,
+    store: PageStore,
     surveyor: Surveyor,
-    lister: Rc<Lister>,
+    records: Records,
     layout: ByteLayout,
     /// The first damage that a preview or Verify has met.
     met_damage: Rc<OnceCell<Observation>>,
 }
 
+impl Deref for ParquetFile {
+    type Target = Records;
+
+    fn deref(&self) -> &Records {
+        &self.records
+    }
+}
+
 impl ParquetFile {
     /// Reads the footer. Later reads hold at most `budget` bytes of payload at a time.
     pub async fn open(name: &str, source: impl Source + 'static, budget: u64) -> Result<Self> {
-        Ok(Self::new(Rc::new(PageStore::open(name, Box::new(source), budget).await?)))
+        Ok(Self::new(PageStore::open(name, Input::new(Box::new(source)), Budget::new(budget)).await?))
     }
 
-    pub(super) fn new(store: Rc<PageStore>) -> Self {
+    pub(super) fn new(store: PageStore) -> Self {
         Self {
             surveyor: Surveyor::new(store.clone()),
-            lister: Rc::new(Lister::new(store.clone())),
+            records: Records::new(Rc::new(store.clone()), 0),
             store,
             layout: ByteLayout::default(),
             met_damage: Rc::default(),
@@ -53,11 +60,12 @@ impl ParquetFile {
     }
 
     /// The same file, whose values are spelled this way. The two share their budget and all that they have read.
+    /// This one must spell them as they are stored.
     pub fn spelled(&self, spelling: Spelling) -> Result<Self> {
         Ok(Self {
-            lister: self.lister.clone(),
+            records: self.records.spelled(spelling)?,
             met_damage: self.met_damage.clone(),
-            ..Self::new(self.lister.store(spelling)?)
+            ..Self::new(self.store.spelled(spelling)?)
         })
     }
 
@@ -65,19 +73,9 @@ impl ParquetFile {
         self.store.metadata()
     }
 
-    /// Lets one value, or one page that cannot be streamed, take this many bytes. All else stays within the budget.
-    pub fn allow(&self, budget: u64) {
-        self.store.budget().set_limit(budget);
-    }
-
     /// What the first screen needs.
     pub fn summary(&self) -> Summary {
         summary(self.metadata())
-    }
-
-    /// The rows of all row groups.
-    pub fn rows(&self) -> u64 {
-        self.metadata().rows()
     }
 
     /// The rows of one row group.
@@ -85,66 +83,20 @@ impl ParquetFile {
         Ok(self.metadata().group_rows(self.metadata().checked_group(group)?))
     }
 
-    /// Decodes a window. One that passes the end gives the remaining rows.
+    /// As [`Records::preview`], and notes any damage that it meets for [`Self::findings_so_far`].
     pub async fn preview(&self, request: &PreviewRequest) -> Result<Preview> {
         self.preview_with(request, &Collector::default()).await
     }
 
     /// As [`Self::preview`], and tells `task` how its filter and its sort get on.
     pub async fn preview_with(&self, request: &PreviewRequest, task: &dyn Task) -> Result<Preview> {
-        let schema = self.metadata().schema();
-        let window = if request.listing.is_whole_file() {
-            let rows = window_rows(request.window, self.rows())?;
-            read_window(&self.store, &request.fields, &rows.into(), &request.crashed).await?
-        } else {
-            let patience = if request.takes_first_matches { Patience::FirstRow } else { Patience::AllRows };
-            let listed = self.lister.list(&request.listing)?;
-            let positions = listed.positions(request.window.range(), patience, task).await?;
-            read_positions(&self.store, &request.fields, &positions, &request.crashed).await?
-        };
-        for (field, column) in request.fields.iter().zip(&window.table.columns) {
+        let preview = self.records.preview_with(request, task).await?;
+        for (field, column) in request.fields.iter().zip(&preview.table.columns) {
             if let Some(failure) = &column.failure {
-                self.note_damage(failure, Place::Column(schema.fields[field.0].leaves.start));
+                self.note_damage(failure, Place::Column(self.metadata().schema().fields[field.0].leaves.start));
             }
         }
-        Ok(preview_of(schema, &request.fields, window))
-    }
-
-    /// The whole value of a field at a row.
-    pub async fn value(&self, field: FieldId, row: u64) -> Result<OwnedCell> {
-        whole_value(&self.store, field, row).await
-    }
-
-    /// Writes the rows to `task`. Fails if any column does, and what was written by then must be thrown away.
-    pub async fn export(&self, request: &ExportRequest, task: &dyn Task) -> Result<Written> {
-        export(&self.store, &self.lister, request, task).await
-    }
-
-    /// Fails if a condition does not fit its column.
-    pub fn check_conditions(&self, conditions: &[Condition]) -> Result<()> {
-        Predicate::all(self.metadata(), conditions).map(drop)
-    }
-
-    /// How many rows meet a filter. What was found out for the last filter is kept.
-    pub async fn count_matches(&self, filter: &Filter, task: &dyn Task) -> Result<MatchCount> {
-        let matches = self.lister.matches(filter)?;
-        matches.find(u64::MAX, task).await.map(|()| matches.count())
-    }
-
-    /// As [`Self::count_matches`], but it gives what is known after one more short step.
-    pub async fn count_further(&self, filter: &Filter, task: &dyn Task) -> Result<MatchCount> {
-        let matches = self.lister.matches(filter)?;
-        matches.advance(task).await.map(|()| matches.count())
-    }
-
-    /// Where the rows of a window are in the file.
-    pub async fn positions(&self, listing: &Listing, window: RowWindow, task: &dyn Task) -> Result<Vec<u64>> {
-        self.lister.list(listing)?.positions(window.range(), Patience::AllRows, task).await
-    }
-
-    /// What the values of one stored column are like, in the rows that meet a filter.
-    pub async fn profile(&self, leaf: usize, filter: &Filter, task: &dyn Task) -> Result<Profile> {
-        profile(&self.lister.pass(&self.store, filter, task).await?, leaf).await
+        Ok(preview)
     }
 
     /// How each stored column is stored, largest first.

@@ -19,14 +19,18 @@ mod format;
 mod io;
 mod pages;
 mod present;
+mod records;
 mod scan;
 mod session;
 mod table;
+mod tables;
 mod value;
 
 pub use file::ParquetFile;
 pub use io::{Collector, Source, Task, field_being_read};
+pub use records::Records;
 pub use session::{Context, Respond, Session};
+pub use tables::{Files, Pair, ParquetTable};
 pub use value::{ZoneRules, fixed_offset, use_zone_rules};
 
 /// The result of anything that reads a file.

@@ -1,32 +1,38 @@
 //! Answers the page's requests. Several can be under way at once.
 
-use std::cell::RefCell;
+use std::any::Any;
+use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
 use super::Result;
 use super::file::ParquetFile;
 use super::format::{Footer, Metadata};
-use super::io::{Input, Source, Task};
+use super::io::{Budget, Input, Memory, Source, Task};
 use super::pages::PageStore;
-use super::present::{dataset_view, footer_nodes, footer_view, footers_view, rows_view};
-use super::scan::{export_columns, whole_value};
-use super::table::{Dataset, add_parts, compare_rows};
+use super::present::{dataset_view, footer_nodes, footer_view};
+use super::records::Records;
+use super::table::{Dataset, Inventory, add_parts};
+use super::tables::{Files, Pair, ParquetTable};
 use crate::model::{
-    Ask, ColumnsExport, ExportRequest, InspectError, Location, PreviewRequest, Query, ReportOptions, Role, Spelling,
-    Summary, View, Written, ask,
+    Ask, ColumnsExport, DEFAULT_BUDGET, ExportRequest, InspectError, PreviewRequest, Query, ReportOptions, Role,
+    Spelling, Summary, Written, ask,
 };
 
-/// What one worker holds: an open file, a dataset, or two files to compare.
+/// What one worker holds: an open file or table, a dataset, or two of them to compare.
 #[derive(Default)]
-pub struct Session {
+pub struct Session(RefCell<Held>);
+
+#[derive(Default)]
+struct Held {
     /// It is kept even if it cannot be parsed, so that its raw tree can be shown.
-    footer: RefCell<Option<Rc<Footer>>>,
-    file: RefCell<Option<Rc<ParquetFile>>>,
+    footer: Option<Rc<Footer>>,
+    file: Option<Rc<ParquetFile>>,
     /// The same file with its meanings, once it has been asked for.
-    meant_file: RefCell<Option<Rc<ParquetFile>>>,
-    /// The pages of the open file, or of the two that are compared.
-    stores: RefCell<Vec<Rc<PageStore>>>,
-    dataset: RefCell<Dataset>,
+    meant_file: Option<Rc<ParquetFile>>,
+    /// Those of the file, of the table, or of the differences.
+    records: Option<Records>,
+    /// A table, a dataset or a pair. It is of no named type, so that a worker for files links none of their code.
+    other: Option<Rc<dyn Any>>,
 }
 
 /// All that a request is answered from.
@@ -74,46 +80,46 @@ impl Session {
 
     /// Forgets the open files.
     pub fn close(&self) {
-        self.footer.take();
-        self.file.take();
-        self.meant_file.take();
-        self.stores.take();
+        self.0.take();
     }
 }
 
 impl Context<'_> {
+    fn held(&self) -> RefMut<'_, Held> {
+        self.session.0.borrow_mut()
+    }
+
     fn footer(&self) -> Result<Rc<Footer>> {
-        self.session.footer.borrow().clone().ok_or_else(nothing_open)
+        self.held().footer.clone().ok_or_else(nothing_open)
     }
 
     /// For what judges how the file is stored, or is read by programs.
     fn stored_file(&self) -> Result<Rc<ParquetFile>> {
-        self.session.file.borrow().clone().ok_or_else(nothing_open)
+        self.held().file.clone().ok_or_else(nothing_open)
     }
 
     fn file(&self) -> Result<Rc<ParquetFile>> {
-        let mut meant = self.session.meant_file.borrow_mut();
+        let stored = self.stored_file()?;
+        let meant = &mut self.held().meant_file;
         match (self.spelling, &*meant) {
-            (Spelling::Stored, _) => self.stored_file(),
+            (Spelling::Stored, _) => Ok(stored),
             (Spelling::Meant, Some(file)) => Ok(file.clone()),
-            (Spelling::Meant, None) => Ok(meant.insert(Rc::new(self.stored_file()?.spelled(Spelling::Meant)?)).clone()),
+            (Spelling::Meant, None) => Ok(meant.insert(Rc::new(stored.spelled(Spelling::Meant)?)).clone()),
         }
     }
 
-    /// At least one.
-    fn stores(&self) -> Result<Vec<Rc<PageStore>>> {
-        let stores = self
-            .session
-            .stores
-            .borrow()
-            .iter()
-            .map(|store| store.spelled(self.spelling))
-            .collect::<Result<Vec<_>>>()?;
-        Some(stores).filter(|stores| !stores.is_empty()).ok_or_else(nothing_open)
+    fn records(&self) -> Result<Records> {
+        self.held().records.as_ref().ok_or_else(nothing_open)?.spelled(self.spelling)
     }
 
-    fn pair(&self) -> Result<[Rc<PageStore>; 2]> {
-        self.stores()?.try_into().map_err(|_| nothing_open())
+    fn other<T: 'static>(&self) -> Result<Rc<T>> {
+        self.held().other.clone().and_then(|other| other.downcast().ok()).ok_or_else(nothing_open)
+    }
+
+    /// Takes the next of the attached files.
+    fn files(&mut self, chosen: ask::Chosen) -> Files {
+        let sources = self.sources.drain(..chosen.paths.len().min(self.sources.len())).collect();
+        Files { chosen, sources }
     }
 
     async fn open(mut self, ask::Open { name, budget }: ask::Open) -> Result<Summary> {
@@ -121,21 +127,43 @@ impl Context<'_> {
             self.sources.pop().ok_or_else(|| InspectError::Invalid("no file came with the request".to_owned()))?;
         let input = Input::new(source);
         let footer = Footer::read(&input).await?;
-        self.session.footer.replace(Some(footer.clone()));
-        let store = Rc::new(PageStore::new(Metadata::parse(&name, footer)?, input, budget));
-        self.session.stores.replace(vec![store.clone()]);
-        self.session.file.replace(Some(Rc::new(ParquetFile::new(store))));
-        Ok(self.stored_file()?.summary())
+        self.held().footer = Some(footer.clone());
+        let file =
+            Rc::new(ParquetFile::new(PageStore::new(Metadata::parse(&name, footer)?, input, Budget::new(budget))));
+        self.held().records = Some(Records::clone(&file));
+        self.held().file = Some(file.clone());
+        Ok(file.summary())
     }
 
-    async fn compare(mut self, ask::Compare { names, budget }: ask::Compare) -> Result<View> {
-        let mut stores = Vec::new();
-        for (name, source) in names.into_iter().zip(self.sources.drain(..)) {
-            let opened = PageStore::open(&name, source, budget).await;
-            stores.push(Rc::new(opened.map_err(|error| error.at(|| Location::File(name)))?));
-        }
-        self.session.stores.replace(stores);
-        Ok(footers_view(self.pair()?.each_ref().map(|store| store.metadata())))
+    async fn open_table(mut self, ask::OpenTable { folder, budget }: ask::OpenTable) -> Result<Summary> {
+        let table = Rc::new(ParquetTable::open(self.files(folder), budget, self.task).await?);
+        self.held().records = Some(Records::clone(&table));
+        self.held().other = Some(table.clone());
+        Ok(table.summary())
+    }
+
+    async fn open_dataset(mut self, folder: ask::Chosen) -> Result<Vec<ask::PartName>> {
+        let version = folder.version;
+        let shelf = self.files(folder).shelve(&Budget::new(DEFAULT_BUDGET), &Memory::default());
+        let inventory = Inventory::take(shelf.clone(), version, self.task).await?;
+        let name = |position| ask::PartName { position, path: shelf.path(position).to_owned() };
+        let names = inventory.files_to_read()?.into_iter().map(name).collect();
+        self.held().other = Some(Rc::new(RefCell::new(Dataset::new(inventory))));
+        Ok(names)
+    }
+
+    async fn open_pair(&mut self, ask::Compare { sides, budget }: ask::Compare) -> Result<Rc<Pair>> {
+        let pair = Rc::new(Pair::open(sides.map(|side| self.files(side)), budget, self.task).await?);
+        self.held().other = Some(pair.clone());
+        Ok(pair)
+    }
+
+    async fn open_differences(mut self, request: ask::OpenDifferences) -> Result<Summary> {
+        let pair = self.open_pair(request.compare).await?;
+        pair.allow(request.allowance);
+        let (summary, records) = pair.differences(&request.key, self.task).await?;
+        self.held().records = Some(records);
+        Ok(summary)
     }
 }
 
@@ -143,7 +171,8 @@ impl Context<'_> {
 macro_rules! respond {
     ($($request:ty: |$asked:pat_param, $context:ident| $answer:expr,)+) => {$(
         impl Respond for $request {
-            async fn respond(self, $context: Context<'_>) -> Result<Self::Answer> {
+            #[allow(unused_mut, reason = "only some take files from it")]
+            async fn respond(self, mut $context: Context<'_>) -> Result<Self::Answer> {
                 let $asked = self;
                 $answer
             }
@@ -154,7 +183,7 @@ macro_rules! respond {
 respond! {
     ask::Open: |request, context| context.open(request).await,
     ask::Allow: |Self(bytes), context| {
-        context.stores()?.iter().for_each(|store| store.budget().set_limit(bytes));
+        context.records()?.allow(bytes);
         Ok(())
     },
     ask::FooterNodes: |Self(position), context| Ok(footer_nodes(&*context.footer()?, position)),
@@ -164,20 +193,21 @@ respond! {
         _ => context.file()?.view(&query, context.task).await,
     },
 
-    PreviewRequest: |request, context| context.file()?.preview_with(&request, context.task).await,
-    ExportRequest: |request, context| context.file()?.export(&request, context.task).await,
-    ColumnsExport: |request, context| export_columns(&context.stores()?, &request, context.task).await,
-    ReportOptions: |options, context| context.stored_file()?.report(&options, context.task).await.map(|()| Written::default()),
-    ask::WholeValue: |Self { origin, row }, context| {
-        whole_value(context.stores()?.get(origin.side).ok_or_else(nothing_open)?, origin.field, row).await
+    PreviewRequest: |request, context| match context.stored_file() {
+        Ok(_) => context.file()?.preview_with(&request, context.task).await,
+        Err(_) => context.records()?.preview_with(&request, context.task).await,
     },
+    ExportRequest: |request, context| context.records()?.export(&request, context.task).await,
+    ColumnsExport: |request, context| context.records()?.export_columns(&request, context.task).await,
+    ReportOptions: |options, context| context.stored_file()?.report(&options, context.task).await.map(|()| Written::default()),
+    ask::WholeValue: |Self { origin, row }, context| context.records()?.value(origin, row).await,
     ask::GroupRows: |Self(group), context| context.file()?.group_rows(group),
 
-    ask::CheckConditions: |Self(conditions), context| context.file()?.check_conditions(&conditions),
-    ask::CountMatches: |Self(filter), context| context.file()?.count_matches(&filter, context.task).await,
-    ask::CountFurther: |Self(filter), context| context.file()?.count_further(&filter, context.task).await,
-    ask::Positions: |Self(listing, window), context| context.file()?.positions(&listing, window, context.task).await,
-    ask::ProfileOf: |Self { leaf, filter }, context| context.file()?.profile(leaf, &filter, context.task).await,
+    ask::CheckConditions: |Self(conditions), context| context.records()?.check_conditions(&conditions),
+    ask::CountMatches: |Self(filter), context| context.records()?.count_matches(&filter, context.task).await,
+    ask::CountFurther: |Self(filter), context| context.records()?.count_further(&filter, context.task).await,
+    ask::Positions: |Self(listing, window), context| context.records()?.positions(&listing, window, context.task).await,
+    ask::ProfileOf: |Self { leaf, filter }, context| context.records()?.profile(leaf, &filter, context.task).await,
 
     ask::Columns: |_, context| context.file()?.columns(context.task).await,
     ask::Chunks: |Self(group), context| context.file()?.chunks(group),
@@ -189,18 +219,25 @@ respond! {
     ask::Findings: |_, context| context.stored_file()?.findings_so_far(context.task).await,
     ask::TrySizes: |_, context| context.stored_file()?.size_trial(context.task).await,
 
+    ask::OpenTable: |request, context| context.open_table(request).await,
+    ask::TableSchema: |_, context| Ok(context.other::<ParquetTable>()?.schema_view()),
+    ask::HomeOf: |Self(row), context| context.other::<ParquetTable>()?.home_of(row).await,
+    ask::Versions: |Self(folder), context| context.files(folder).versions(context.task).await,
+
+    ask::OpenDataset: |Self(folder), context| context.open_dataset(folder).await,
     ask::AddParts: |Self(names), context| {
-        add_parts(&context.session.dataset, names, context.sources).await;
+        add_parts(&*context.other()?, names, context.sources).await;
         Ok(())
     },
     ask::AddFailedPart: |Self(name, error), context| {
         let size = context.sources.iter().map(|source| source.size()).sum();
-        context.session.dataset.borrow_mut().add(name, size, Err(error));
+        context.other::<RefCell<Dataset>>()?.borrow_mut().add(name, size, Err(error));
         Ok(())
     },
-    ask::DatasetView: |Self { aside }, context| Ok(dataset_view(&context.session.dataset.borrow(), &aside)),
-    ask::Compare: |request, context| context.compare(request).await,
-    ask::CompareRows: |Self(window), context| {
-        Ok(rows_view(compare_rows(context.pair()?.each_ref().map(Rc::as_ref), window).await?))
-    },
+    ask::DatasetView: |_, context| Ok(dataset_view(&context.other::<RefCell<Dataset>>()?.borrow())),
+
+    ask::Compare: |request, context| context.open_pair(request).await?.overview().await,
+    ask::SuggestKey: |_, context| context.other::<Pair>()?.suggest_key(context.task).await,
+    ask::WhyLarger: |_, context| context.other::<Pair>()?.why_larger(context.task).await,
+    ask::OpenDifferences: |request, context| context.open_differences(request).await,
 }

@@ -7,9 +7,9 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Ask, ChunkId, ChunkStorage, ColumnOrigin, ColumnStorage, ColumnsExport, Condition, ExportRequest, FieldId, Filter,
-    Finding, FooterNode, FooterPosition, GroupSkipping, InspectError, Listing, MatchCount, OwnedCell, PageList, Part,
-    Preview, PreviewRequest, Profile, Query, Question, ReaderVerdict, ReportOptions, Role, RowWindow, Summary,
+    Ask, ChunkId, ChunkStorage, ColumnStorage, ColumnsExport, Condition, ExportRequest, FieldId, Filter, Finding,
+    FooterNode, FooterPosition, GroupSkipping, InspectError, Listing, MatchCount, OwnedCell, PageList, Part, Preview,
+    PreviewRequest, Profile, Query, Question, ReaderVerdict, ReportOptions, Role, RowHome, RowWindow, Summary,
     Verification, View, Written,
 };
 
@@ -44,11 +44,15 @@ answers! { Question:
     CountFurther => MatchCount,
     Positions => Vec<u64>,
     WholeValue => OwnedCell,
+    HomeOf => RowHome,
 }
 
 answers! { Opens:
     Open => Summary,
-    Compare => View,
+    OpenTable => Summary,
+    OpenDifferences => Summary,
+    OpenDataset => Vec<PartName>,
+    Compare => Overview,
 }
 
 answers! { Prepares:
@@ -64,7 +68,10 @@ answers! { Asks:
     ProfileOf => Profile,
     TrySizes => View,
     DatasetView => View,
-    CompareRows => View,
+    TableSchema => View,
+    Versions => Vec<(i64, String)>,
+    SuggestKey => Option<String>,
+    WhyLarger => View,
 }
 
 impl Ask for PreviewRequest {
@@ -158,7 +165,7 @@ pub struct ProfileOf {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WholeValue {
     /// Its column.
-    pub origin: ColumnOrigin,
+    pub origin: FieldId,
     /// Its row in the file.
     pub row: u64,
 }
@@ -172,7 +179,7 @@ pub struct Open {
     pub budget: u64,
 }
 
-/// Lets one value or page of the open file, or of the two that are compared, take this many bytes.
+/// Lets one value or page of the open file or table take this many bytes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Allow(pub u64);
 
@@ -199,20 +206,98 @@ pub struct AddFailedPart(pub PartName, pub InspectError);
 
 /// The dataset so far.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct DatasetView {
-    /// The paths of the files that were set aside.
-    pub aside: Vec<String>,
+pub struct DatasetView;
+
+/// A file or a folder. Its files are attached in the order of their paths here.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Chosen {
+    /// Its name.
+    pub name: String,
+    /// Of its files, counted from the folder.
+    pub paths: Vec<String>,
+    /// If not, it is one file.
+    pub is_folder: bool,
+    /// Of a Delta or Iceberg table: a version or a snapshot id. `None` for the latest.
+    pub version: Option<i64>,
 }
 
-/// Opens the two attached files, and tells how their footers differ.
+impl Chosen {
+    /// One file.
+    pub fn file(name: String) -> Self {
+        Self { paths: vec![name.clone()], name, is_folder: false, version: None }
+    }
+
+    /// A folder, as it is now.
+    pub fn folder(name: String, paths: Vec<String>) -> Self {
+        Self { name, paths, is_folder: true, version: None }
+    }
+
+    /// Its name, with its version.
+    pub fn title(&self) -> String {
+        self.version.map_or_else(|| self.name.clone(), |version| format!("{} at {version}", self.name))
+    }
+}
+
+/// Opens the attached folder as one table.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Compare {
-    /// Their names.
-    pub names: [String; 2],
-    /// The payload budget of each.
+pub struct OpenTable {
+    /// The folder.
+    pub folder: Chosen,
+    /// The payload budget.
     pub budget: u64,
 }
 
-/// The same rows of the two files, side by side.
+/// The columns of the open table.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CompareRows(pub RowWindow);
+pub struct TableSchema;
+
+/// The file that holds a row of the open table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HomeOf(pub u64);
+
+/// The versions of the attached folder that can be opened, the latest first, each with a line for a menu.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Versions(pub Chosen);
+
+/// Starts a dataset of the attached folder, and tells which files to add to it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OpenDataset(pub Chosen);
+
+/// Opens two attached files or folders.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Compare {
+    /// The first and the second.
+    pub sides: [Chosen; 2],
+    /// The payload budget of both together.
+    pub budget: u64,
+}
+
+/// What is known of two files or tables before their rows are read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Overview {
+    /// How their footers, or their schemas and totals, differ.
+    pub view: View,
+    /// The columns that can be part of a key.
+    pub key_choices: Vec<String>,
+    /// The bytes of both.
+    pub size: u64,
+}
+
+/// A column that is unique in both that are compared, if one is found.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SuggestKey;
+
+/// The causes of the difference in size between the two that are compared.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WhyLarger;
+
+/// Compares all rows of two attached files or folders, and opens those that differ as a table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OpenDifferences {
+    /// The two.
+    pub compare: Compare,
+    /// The columns to match rows by. With none, they are matched by all their values.
+    pub key: Vec<String>,
+    /// How many bytes one value or page may take.
+    pub allowance: u64,
+}

@@ -1,7 +1,28 @@
 //! Which files of a folder are data.
 
+use super::{InspectError, units};
+
 /// The most Parquet files in one dataset.
 pub const MAX_FILES: usize = 20_000;
+
+/// Fails past [`MAX_FILES`].
+pub fn check_file_count(data_files: usize) -> Result<(), InspectError> {
+    if data_files <= MAX_FILES {
+        return Ok(());
+    }
+    let found = format!("the dataset has {} or more data files", units::count(data_files as u64));
+    Err(InspectError::OverLimit { found, limit: units::counted(MAX_FILES as u64, "file") })
+}
+
+/// Whether a file that could not be opened was never meant as a part: it is no Parquet, and its suffix says so.
+pub fn is_other_kind(path: &str, error: &InspectError) -> bool {
+    let suffix = path.rsplit_once('.').map(|(_, suffix)| suffix.to_lowercase());
+    let is_other = |suffix: String| {
+        suffix.chars().all(|letter| letter.is_ascii_alphabetic())
+            && !["parquet", "parq", "pq", "pqt", "snappy"].contains(&&*suffix)
+    };
+    matches!(error, InspectError::NotParquet(_)) && suffix.is_some_and(is_other)
+}
 
 /// Why a file is not part of the data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,6 +39,8 @@ pub enum Aside {
     Summary,
     /// Any other name that starts with a dot or an underscore.
     Hidden,
+    /// One that was found to be [of another kind](is_other_kind).
+    NotParquet,
 }
 
 impl Aside {
@@ -31,7 +54,9 @@ impl Aside {
             _ if name.ends_with(".crc") => Self::Checksum,
             _ if is_under("_delta_log") => Self::DeltaLog,
             _ if is_under("metadata")
-                && (name.contains(".metadata.json") || name.ends_with(".avro") || name == "version-hint.text") =>
+                && (name.contains(".metadata.json")
+                    || [".avro", ".stats"].iter().any(|end| name.ends_with(end))
+                    || name == "version-hint.text") =>
             {
                 Self::IcebergLog
             }
@@ -44,6 +69,6 @@ impl Aside {
 
     /// The words for such files.
     pub fn label(self) -> &'static str {
-        ["_delta_log", "Iceberg metadata", "_SUCCESS", ".crc", "_metadata", "hidden"][self as usize]
+        ["_delta_log", "Iceberg metadata", "_SUCCESS", ".crc", "_metadata", "hidden", "not Parquet"][self as usize]
     }
 }

@@ -230,6 +230,14 @@ impl InspectError {
         Self::At { place: Box::new(place()), cause: Box::new(self) }
     }
 
+    /// Names the file that it happened in, which is one of several.
+    pub fn in_file(self, path: &str) -> Self {
+        match self {
+            Self::InField(field, cause) => Self::InField(field, Box::new(cause.in_file(path))),
+            cause => Self::At { place: Box::new(Location::File(path.to_owned())), cause: Box::new(cause) },
+        }
+    }
+
     /// Shorthand for [`Self::Undecodable`].
     pub fn undecodable(part: &str, detail: impl ToString) -> Self {
         Self::Undecodable { part: part.to_owned(), detail: detail.to_string() }

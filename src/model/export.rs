@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::cells::write_json_text;
-use super::{Cells, Column, ColumnOrigin, FieldId, Listing, PreviewRequest, Table};
+use super::{Cells, Column, FieldId, Listing, PreviewRequest, Table};
 
 /// What to do with text that a spreadsheet would run as a formula.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,7 +78,7 @@ impl ExportRequest {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ColumnsExport {
     /// Each column's name, and where its values are.
-    pub columns: Vec<(String, ColumnOrigin)>,
+    pub columns: Vec<(String, FieldId)>,
     /// Zero-based row positions, of which no two are the same.
     pub rows: Vec<u64>,
     /// The format.
@@ -101,6 +101,8 @@ pub struct Written {
     pub guarded: u64,
     /// The columns with values that are not valid for their type, which were written as bytes.
     pub as_bytes: Vec<String>,
+    /// How many files of a table cannot be read. With any, this is incomplete.
+    pub unreadable_files: u64,
 }
 
 /// Writes the [readable](Table::readable) columns of a table, or of several with the same columns.

@@ -228,6 +228,8 @@ pub struct MatchCount {
     pub total: u64,
     /// Of a check for duplicates: how many different values recur.
     pub repeated_values: Option<u64>,
+    /// How many files of a table cannot be read. With any, this is incomplete.
+    pub unreadable_files: u64,
 }
 
 impl MatchCount {

@@ -37,6 +37,8 @@ pub struct Profile {
     pub histogram: Option<Histogram>,
     /// A few pairs of texts that differ only by case or outer spaces. Beside an estimate, some may go unseen.
     pub lookalikes: Vec<[OwnedCell; 2]>,
+    /// How many files of a table cannot be read. With any, this is incomplete.
+    pub unreadable_files: u64,
 }
 
 /// How often a value occurs.

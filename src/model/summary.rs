@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{InspectError, folded};
+use super::{InspectError, Origin, TableFacts, folded, units};
 
 /// A position in [`Summary::fields`]. Names can repeat, so they identify nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -45,6 +45,8 @@ pub struct Leaf {
 }
 
 /// What the footer says about a file, small enough to send at once.
+///
+/// That of a table has its live rows and the size of its live files, and no row groups, writer or codecs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     /// The file's name.
@@ -65,11 +67,35 @@ pub struct Summary {
     pub leaves: Vec<Leaf>,
     /// Whether any value may be spelled otherwise [as it is meant](super::Spelling::Meant).
     pub has_meanings: bool,
-    /// Where the footer disagrees with itself or with the file.
+    /// Where the footer disagrees with itself or with the file. Of a table: why its first few unreadable files are so.
     pub problems: Vec<InspectError>,
+    /// Whether it is about a file.
+    pub origin: Origin,
 }
 
 impl Summary {
+    /// Whether it can be asked how it is stored.
+    pub fn is_file(&self) -> bool {
+        self.origin == Origin::File
+    }
+
+    /// What is known of it as a table, if it is one.
+    pub fn table(&self) -> Option<&TableFacts> {
+        if let Origin::Table(facts) = &self.origin { Some(facts) } else { None }
+    }
+
+    /// Why every answer about its rows is incomplete, if that is so.
+    pub fn incompleteness(&self) -> Option<InspectError> {
+        let files = match &self.origin {
+            Origin::File => 0,
+            Origin::Table(facts) => facts.unreadable_files,
+            Origin::Differences(counts, _) => counts.unreadable_files,
+        };
+        let example = self.problems.first().map(|problem| format!(" ({problem})")).unwrap_or_default();
+        let text = format!("this is incomplete, since {} cannot be read{example}", units::counted(files, "file"));
+        (files > 0).then_some(InspectError::Inconsistent(text))
+    }
+
     /// The top-level columns.
     pub fn columns(&self) -> impl Iterator<Item = (FieldId, &Field)> {
         self.fields.iter().enumerate().filter(|(_, field)| field.depth == 0).map(|(id, field)| (FieldId(id), field))

@@ -23,15 +23,6 @@ pub enum Format {
     Share,
 }
 
-/// Where the values of a [`Column`] are in a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ColumnOrigin {
-    /// 1 for the second file of a comparison, and otherwise 0.
-    pub side: usize,
-    /// The field.
-    pub field: FieldId,
-}
-
 /// One column of a [`Table`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Column {
@@ -48,7 +39,7 @@ pub struct Column {
     /// The rows whose cell is highlighted, in order.
     pub marked: Vec<u32>,
     /// Where to fetch the whole of a value, if the rows are a file's.
-    pub origin: Option<ColumnOrigin>,
+    pub origin: Option<FieldId>,
 }
 
 impl Column {
@@ -133,7 +124,9 @@ impl Table {
                 Some(failure) => picked.failure = Some(failure.clone()),
                 None => rows.iter().for_each(|row| picked.cells.push_cell(column.cells.get(*row))),
             }
-            Column { origin: column.origin, ..picked }
+            let is_marked = |row: usize| column.marked.binary_search(&(row as u32)).is_ok();
+            let marked = (0..).zip(rows).filter(|(_, row)| is_marked(**row)).map(|(place, _)| place).collect();
+            Column { origin: column.origin, marked, ..picked }
         };
         let positions: Vec<_> = rows.iter().filter_map(|row| self.position(*row)).collect();
         Self {

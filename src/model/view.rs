@@ -52,6 +52,8 @@ pub enum Place {
     },
     /// One file of a dataset, by its position among the chosen files.
     File(usize),
+    /// One version of a table.
+    Version(i64),
 }
 
 impl From<ChunkId> for Place {

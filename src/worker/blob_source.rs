@@ -1,3 +1,4 @@
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -19,7 +20,8 @@ const BULK_BYTES: u64 = 1 << 20;
 /// A `File` or `Blob`.
 pub struct BlobSource {
     blob: gloo_file::Blob,
-    size: u64,
+    /// Asking a browser for it can mean asking the disk, and a table has thousands of files.
+    size: OnceCell<u64>,
     activity: Activity,
 }
 
@@ -29,8 +31,7 @@ type Piece<'a> = (&'a Range<u64>, &'a mut Bytes);
 impl BlobSource {
     /// Reads `blob`, and tells the page as much as `activity` says.
     pub fn new(blob: Blob, activity: Activity) -> Self {
-        let blob = gloo_file::Blob::from(blob);
-        Self { size: blob.size(), blob, activity }
+        Self { blob: blob.into(), size: OnceCell::new(), activity }
     }
 
     /// Streams one Blob made of all the pieces.
@@ -39,7 +40,7 @@ impl BlobSource {
         let joined = match &pieces[..] {
             [] => return Ok(()),
             // A slice is a round trip to the browser, which a small file is spared.
-            [(only, _)] if **only == (0..self.size) => self.blob.clone().into(),
+            [(only, _)] if **only == (0..self.size()) => self.blob.clone().into(),
             [only] => slice(only),
             _ => Blob::new_with_blob_sequence(&pieces.iter().map(slice).collect::<Array>())
                 .map_err(|_| InspectError::Unavailable("the browser could not read the file".to_owned()))?,
@@ -56,7 +57,7 @@ impl BlobSource {
 
 impl Source for BlobSource {
     fn size(&self) -> u64 {
-        self.size
+        *self.size.get_or_init(|| self.blob.size())
     }
 
     fn read<'a>(&'a self, ranges: &'a [Range<u64>]) -> LocalBoxFuture<'a, Result<Vec<Bytes>>> {

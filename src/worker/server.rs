@@ -38,6 +38,16 @@ pub struct Route {
     answer: Answer,
 }
 
+/// For a request that only another worker answers.
+const NO_ROUTE: Route = Route {
+    name: "",
+    role: Role::Asks,
+    answer: |_, _, _, _, _| {
+        let why = "a table cannot be asked what only a file can tell, nor a file what only a table can";
+        Box::pin(async { Err(InspectError::Invalid(why.to_owned())) })
+    },
+};
+
 /// The route of requests of this type.
 pub fn route<R: Respond>() -> Route {
     let answer: Answer = |session, request, spelling, sources, task| {
@@ -85,7 +95,7 @@ impl Handler for Server {
         match envelope.message().expect(OTHER_BUILD) {
             Command::Run { name, request, spelling, url } => {
                 let route = ROUTES.with(|routes| routes.get()?.iter().find(|route| route.name == name).copied());
-                let order = Order { route: route.expect(OTHER_BUILD), request, spelling, url, blobs: envelope.blobs() };
+                let order = Order { route: route.unwrap_or(NO_ROUTE), request, spelling, url, blobs: envelope.blobs() };
                 self.start(envelope.id, order, respond);
             }
             Command::Cancel => {

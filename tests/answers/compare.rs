@@ -3,23 +3,29 @@ use arrow_array::{
     ArrayRef, BinaryArray, Decimal128Array, Float32Array, Float64Array, Int32Array, Int64Array, ListArray, StructArray,
     TimestampMicrosecondArray, TimestampMillisecondArray,
 };
-use parquet_inspector::engine::Session;
-use parquet_inspector::model::ask::{Compare, CompareRows};
-use parquet_inspector::model::{RowWindow, View};
+use futures::executor::block_on;
+use parquet_inspector::engine::Collector;
+use parquet_inspector::model::{DEFAULT_BUDGET, Origin, PreviewRequest, RowWindow, View};
 
 use crate::fixtures::*;
 
-/// The differences of the footers, and the first rows side by side.
+/// The differences of the footers, and those of the rows.
 fn compare([first, second]: [Vec<u8>; 2]) -> [View; 2] {
-    let (session, names) = (Session::default(), ["a", "b"].map(str::to_owned));
-    let footers =
-        shown(&session, Compare { names, budget: parquet_inspector::model::DEFAULT_BUDGET }, &[&first, &second]);
-    [footers, shown(&session, CompareRows(RowWindow::default()), &[])]
+    let pair = open_pair([&first, &second], DEFAULT_BUDGET);
+    let (summary, _) = block_on(pair.differences(&[], &Collector::default())).unwrap();
+    let Origin::Differences(_, rows) = summary.origin else { panic!("these are differences") };
+    [block_on(pair.overview()).unwrap().view, rows]
 }
 
 fn changed_rows(first: ArrayRef, second: ArrayRef) -> Vec<u32> {
-    let [_, rows] = compare([first, second].map(|values| write([("n", values)], usual())));
-    rows.find_table("Rows side by side").unwrap().columns[0].marked.clone()
+    let [first, second] =
+        [first, second].map(|values| write([("id", integers(0..values.len() as i64)), ("n", values)], usual()));
+    let pair = open_pair([&first, &second], DEFAULT_BUDGET);
+    let (summary, rows) = block_on(pair.differences(&["id".to_owned()], &Collector::default())).unwrap();
+    let table =
+        block_on(rows.preview(&PreviewRequest::new(summary.eligible_columns(), RowWindow::default()))).unwrap().table;
+    assert!(table.columns[2].marked.iter().copied().eq(0..table.rows as u32));
+    table.columns[1].cells.iter().map(|id| id.as_i128().unwrap() as u32).collect()
 }
 
 fn differences(view: &View, title: &str) -> Vec<String> {
@@ -62,7 +68,7 @@ fn struct_members_are_paired_by_name() {
 fn a_column_is_paired_with_at_most_one_other() {
     let first = write([("ID", integers([9])), ("id", integers([1])), ("Name", integers([2]))], usual());
     let [_, rows] = compare([first, write([("id", integers([1])), ("name", integers([2]))], usual())]);
-    assert_says(&rows, "of 2 shared columns, no cell differs.");
+    assert_says(&rows, "are equal in 2 shared columns, but the columns differ.");
 }
 
 #[test]
@@ -78,7 +84,7 @@ fn other_settings_are_storage_or_noise_but_never_meaning() {
     let inner_names = "xs[] | names of the inner levels | xs.list.item | xs.list.element".to_owned();
     assert!(differences(&footers, "Writer noise").contains(&inner_names));
     assert_says(&footers, "Equal statistics do not prove equal rows.");
-    assert_says(&rows, "no cell differs");
+    assert_says(&rows, "No differences");
 }
 
 #[test]
@@ -110,5 +116,5 @@ fn one_value_in_two_forms_is_no_difference() {
     // The Julian day 2,460,000 is 19,412 days after 1970.
     let same_instant = array(TimestampMillisecondArray::from(vec![19_412 * 86_400_000]).with_timezone("UTC"));
     let [_, rows] = compare([int96_file(), write([("at", same_instant)], usual())]);
-    assert_says(&rows, "no cell differs");
+    assert_says(&rows, "No differences");
 }

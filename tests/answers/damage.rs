@@ -100,12 +100,24 @@ impl Asker<'_> {
         }
     }
 
+    fn preview(&mut self, opening: impl Respond<Answer = Summary>, files: &[&[u8]]) {
+        if let Some(summary) = self.ask(opening, files) {
+            self.ask(PreviewRequest::new(summary.eligible_columns(), RowWindow::default()), &[]);
+        }
+    }
+
     fn about_two_files(&mut self, files: [&[u8]; 2]) {
-        self.view(ask::Compare { names: Default::default(), budget: 1 << 20 }, &files);
-        self.view(ask::CompareRows(RowWindow::default()), &[]);
-        let names = (0..2).map(|position| ask::PartName { position, path: position.to_string() });
-        assert_eq!(self.ask(ask::AddParts(names.collect()), &files), Some(()));
-        let dataset = self.ask(ask::DatasetView { aside: Vec::new() }, &[]).expect("a bad part stops nothing");
+        let compare =
+            ask::Compare { sides: ["a", "b"].map(|name| ask::Chosen::file(name.to_owned())), budget: 1 << 20 };
+        self.ask(compare.clone(), &files);
+        self.view(ask::WhyLarger, &[]);
+        let key = self.ask(ask::SuggestKey, &[]).flatten().into_iter().collect();
+        self.preview(ask::OpenDifferences { compare, key, allowance: 1 << 20 }, &files);
+        let folder = ask::Chosen::folder("both".to_owned(), vec!["0".to_owned(), "1".to_owned()]);
+        self.preview(ask::OpenTable { folder: folder.clone(), budget: 1 << 20 }, &files);
+        let names = self.ask(ask::OpenDataset(folder), &files).expect("nothing is read yet");
+        assert_eq!(self.ask(ask::AddParts(names), &files), Some(()));
+        let dataset = self.ask(ask::DatasetView, &[]).expect("a bad part stops nothing");
         assert_eq!(rows(&dataset, "Files", &["Path"]), ["0", "1"]);
     }
 }

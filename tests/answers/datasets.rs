@@ -2,23 +2,9 @@ use arrow_array::{
     ArrayRef, Decimal128Array, Float64Array, NullArray, RecordBatch, TimestampMicrosecondArray,
     TimestampMillisecondArray,
 };
-use parquet_inspector::engine::Session;
 use parquet_inspector::model::View;
-use parquet_inspector::model::ask::{AddParts, DatasetView, PartName};
-use parquet_inspector::model::dataset::Aside;
 
 use crate::fixtures::*;
-
-fn dataset(files: impl IntoIterator<Item = (impl ToString, Vec<u8>)>) -> View {
-    let (session, mut aside) = (Session::default(), Vec::new());
-    for (position, (path, bytes)) in files.into_iter().enumerate() {
-        match path.to_string() {
-            path if Aside::of(&path).is_some() => aside.push(path),
-            path => send(&session, AddParts(vec![PartName { position, path }]), &[&bytes]).unwrap(),
-        }
-    }
-    shown(&session, DatasetView { aside }, &[])
-}
 
 fn part(rows: i64) -> Vec<u8> {
     write([("n", integers(0..rows))], usual())
@@ -109,12 +95,11 @@ fn folder_names_that_only_look_like_keys_make_no_endless_table() {
 
 #[test]
 fn bookkeeping_is_set_aside_and_a_damaged_part_stops_nothing() {
-    let aside = ["_SUCCESS", ".a.parquet.crc", "_metadata", "_delta_log/0.checkpoint.parquet", ".DS_Store"];
+    let aside = ["_SUCCESS", ".a.parquet.crc", "_metadata", "_temporary/0.parquet", ".DS_Store"];
     let parts = [("a", part(3)), ("cut", part(100)[..200].to_vec()), ("z", part(4))];
     let view = dataset(aside.map(|path| (path, part(100))).into_iter().chain(parts));
 
-    assert_says(&view, "Rows: 7\nRow groups: 2\nUnreadable: 1\nSet aside: 5 (");
-    assert_says(&view, "Its log is not applied");
+    assert_says(&view, "Rows: 7 (incomplete)\nRow groups: 2\nUnreadable: 1\nSet aside: 5 (");
     assert_says(&view, "No drift: one schema in 2 readable files.");
     assert_eq!(rows(&view, "Unreadable files", &["Path"]), ["cut"]);
     assert_eq!(rows(&view, "Dataset columns", &["Column", "Files", "Codecs"]), ["n | 2 | SNAPPY"]);

@@ -1,10 +1,15 @@
 //! Makes files with arrow-rs, alters their footers, and reads views as text.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use arrow_array::{Array, ArrayRef, Int64Array, RecordBatch, StringArray};
 use bytes::Bytes;
 use futures::executor::block_on;
+use futures::future::LocalBoxFuture;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::data_type::{Int96, Int96Type};
@@ -12,10 +17,11 @@ use parquet::file::metadata::{ColumnChunkMetaDataBuilder, KeyValue, ParquetMetaD
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
-use parquet_inspector::engine::{Collector, ParquetFile, Respond, Session, Source};
-use parquet_inspector::model::ask::Open;
+use parquet_inspector::engine::{Collector, Files, Pair, ParquetFile, ParquetTable, Records, Respond, Session, Source};
+use parquet_inspector::model::ask::{AddParts, Chosen, DatasetView, Open, OpenDataset};
 use parquet_inspector::model::{
-    Block, Condition, DEFAULT_BUDGET, InspectError, Listing, Operator, Query, RowWindow, View,
+    Block, Condition, DEFAULT_BUDGET, ExportFormat, ExportRequest, Formulas, InspectError, Listing, Operator, Query,
+    RowWindow, Summary, View,
 };
 
 pub fn array(values: impl Array + 'static) -> ArrayRef {
@@ -124,6 +130,76 @@ pub fn send<R: Respond>(session: &Session, request: R, files: &[&[u8]]) -> Resul
 
 pub fn shown(session: &Session, request: impl Respond<Answer = View>, files: &[&[u8]]) -> View {
     send(session, request, files).unwrap()
+}
+
+/// Files with their paths.
+pub type Folder = Vec<(String, Vec<u8>)>;
+
+pub fn folder<const FILES: usize>(files: [(&str, Vec<u8>); FILES]) -> Folder {
+    files.into_iter().map(|(path, bytes)| (path.to_owned(), bytes)).collect()
+}
+
+pub fn files_of(folder: &Folder) -> Files {
+    let sources = folder.iter().map(|(_, bytes)| Box::new(Bytes::copy_from_slice(bytes)) as _).collect();
+    Files { chosen: Chosen::folder("table".to_owned(), folder.iter().map(|(path, _)| path.clone()).collect()), sources }
+}
+
+pub fn open_table(files: Files) -> Result<ParquetTable, InspectError> {
+    crate::panics::forbid();
+    block_on(ParquetTable::open(files, DEFAULT_BUDGET, &Collector::default()))
+}
+
+pub fn open_pair(files: [&[u8]; 2], budget: u64) -> Pair {
+    let side =
+        |file| Files { chosen: Chosen::file("side".to_owned()), sources: vec![Box::new(Bytes::copy_from_slice(file))] };
+    block_on(Pair::open(files.map(side), budget, &Collector::default())).unwrap()
+}
+
+/// Each row as a line of CSV, under the header.
+pub fn lines(summary: &Summary, records: &Records, listing: Listing) -> Result<Vec<String>, InspectError> {
+    let fields = summary.eligible_columns().collect();
+    let request = ExportRequest { fields, rows: 0..u64::MAX, listing, format: ExportFormat::Csv(Formulas::Keep) };
+    let output = Collector::default();
+    block_on(records.export(&request, &output))?;
+    Ok(String::from_utf8(output.into_bytes()).unwrap().lines().map(str::to_owned).collect())
+}
+
+pub fn table_lines(folder: &Folder) -> Result<Vec<String>, InspectError> {
+    let table = open_table(files_of(folder))?;
+    lines(&table.summary(), &table, Listing::default())
+}
+
+pub fn dataset(files: impl IntoIterator<Item = (impl ToString, Vec<u8>)>) -> View {
+    let folder: Folder = files.into_iter().map(|(path, bytes)| (path.to_string(), bytes)).collect();
+    let session = Session::default();
+    let Files { chosen, sources } = files_of(&folder);
+    for part in block_on(session.ask(OpenDataset(chosen), sources, &Collector::default())).unwrap() {
+        send(&session, AddParts(vec![part.clone()]), &[&folder[part.position].1]).unwrap();
+    }
+    shown(&session, DatasetView, &[])
+}
+
+/// A file that notes in a list that it was read.
+pub struct Watched(pub Bytes, pub String, pub Rc<RefCell<BTreeSet<String>>>);
+
+impl Source for Watched {
+    fn size(&self) -> u64 {
+        self.0.size()
+    }
+
+    fn read<'a>(&'a self, ranges: &'a [Range<u64>]) -> LocalBoxFuture<'a, Result<Vec<Bytes>, InspectError>> {
+        self.2.borrow_mut().insert(self.1.clone());
+        self.0.read(ranges)
+    }
+}
+
+/// The table, and the paths of the files that have been read so far.
+pub fn watch_table(folder: &Folder) -> (ParquetTable, Rc<RefCell<BTreeSet<String>>>) {
+    let read = Rc::default();
+    let watched = |(path, bytes): &(String, Vec<u8>)| {
+        Box::new(Watched(bytes.clone().into(), path.clone(), Rc::clone(&read))) as _
+    };
+    (open_table(Files { sources: folder.iter().map(watched).collect(), ..files_of(folder) }).unwrap(), read)
 }
 
 pub fn opening() -> Open {

@@ -12,7 +12,7 @@ use futures::executor::block_on;
 use futures::future::{LocalBoxFuture, join};
 use parquet::basic::{BrotliLevel, Compression, Encoding};
 use parquet::file::properties::{EnabledStatistics, WriterPropertiesBuilder, WriterVersion};
-use parquet_inspector::engine::{Collector, ParquetFile, Result, Source, Task};
+use parquet_inspector::engine::{Collector, Files, Pair, ParquetFile, Result, Source, Task};
 use parquet_inspector::model::*;
 
 use crate::allocation::peak;
@@ -186,19 +186,15 @@ fn a_large_dictionary_lists_the_starts_of_its_entries() {
 
 #[test]
 fn large_values_are_compared_whole() {
-    let session = parquet_inspector::engine::Session::default();
     let task = Collector::default();
-    let sources: Vec<Box<dyn Source>> = vec![Box::new(pictures(None)), Box::new(pictures(Some(41)))];
-    block_on(session.ask(ask::Compare { names: ["a".to_owned(), "b".to_owned()], budget: BUDGET }, sources, &task))
-        .unwrap();
+    let side =
+        |changed| Files { chosen: ask::Chosen::file("side".to_owned()), sources: vec![Box::new(pictures(changed))] };
+    let pair = block_on(Pair::open([side(None), side(Some(41))], BUDGET, &task)).unwrap();
 
-    let view = block_on(session.ask(ask::CompareRows(RowWindow::default()), Vec::new(), &task)).unwrap();
+    let (summary, rows) = block_on(pair.differences(&[], &task)).unwrap();
 
-    let second = &view.find_table("Rows side by side").unwrap().columns[1];
-    assert!(!second.cells.are_whole());
-    assert_eq!(second.marked, [41]);
-    let whole =
-        block_on(session.ask(ask::WholeValue { origin: second.origin.unwrap(), row: 41 }, Vec::new(), &task)).unwrap();
+    assert_eq!(summary.rows, 2);
+    let whole = block_on(rows.value(summary.eligible_columns().nth(1).unwrap(), 1)).unwrap();
     assert_eq!(whole.cell().entries().next().unwrap().1.bytes().len(), picture(41).len() + 1);
 }
 

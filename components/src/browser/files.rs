@@ -60,6 +60,12 @@ impl Dropped {
         }
     }
 
+    /// The folder's name, if it is one folder.
+    pub fn name(&self) -> Option<String> {
+        let Self::Entries(entries) = self else { return None };
+        (entries.len() == 1).then(|| entries[0].name())
+    }
+
     /// All the files. It stops early once there are more than a dataset may have.
     pub async fn list(self) -> Vec<(String, File)> {
         let mut waiting = match self {

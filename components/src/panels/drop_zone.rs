@@ -1,10 +1,11 @@
+use futures::FutureExt;
 use leptos::ev::DragEvent;
 use leptos::prelude::*;
 use web_sys::{Element, EventTarget};
 
 use crate::browser::Dropped;
 use crate::ui::frame;
-use crate::{Dataset, Inspector};
+use crate::{Dataset, FileSource, Inspector};
 
 /// Opens files that are dropped anywhere on its children. A [`FilePicker`](crate::FilePicker) alone takes
 /// only those dropped on itself.
@@ -12,7 +13,7 @@ use crate::{Dataset, Inspector};
 pub fn DropZone(
     /// The inspector to open files in.
     inspector: Inspector,
-    /// Where folders and several files go.
+    /// With it, folders and several files are taken too, and the inspector opens them as one table.
     #[prop(optional_no_strip, into)]
     dataset: Option<Dataset>,
     /// Extra classes for the root element.
@@ -38,7 +39,7 @@ pub fn PanelStack(
     frame(inspector.remote, class, children)
 }
 
-/// Sends what the user picks or drops to the inspector or to the dataset.
+/// Sends what the user picks or drops to the inspector, and a folder to the dataset too.
 #[derive(Clone, Copy)]
 pub(super) struct Opener {
     pub inspector: Inspector,
@@ -67,8 +68,11 @@ impl Opener {
                 self.inspector.open(files.swap_remove(0).1);
             }
             (dropped, Some(dataset)) => {
-                self.inspector.clear();
-                dataset.open_when_listed(dropped.list());
+                let name = dropped.name();
+                let named = |folder: FileSource| name.into_iter().fold(folder, FileSource::with_name);
+                let folder = dropped.list().map(FileSource::folder).map(named).boxed_local().shared();
+                self.inspector.open_when_listed(folder.clone());
+                dataset.open_when_listed(folder);
             }
             (_, None) => self.inspector.refuse("this is a folder; drop one file"),
         }

@@ -7,15 +7,15 @@ use parquet_inspector::model::{
     Ask, ExportFormat, ExportRequest, FieldId, Formulas, InspectError, Listing, Summary, Written, ask, units,
 };
 
-use super::file_panel;
+use super::rows_panel;
 use crate::client::Ending;
 use crate::state::{Job, Run};
 use crate::ui::{Scope, button, choice, count_field, fresh, guard_notice, job_status, named, note};
 use crate::{Inspector, browser};
 
-file_panel! {
+rows_panel! {
     /// Exports the filtered and sorted rows, a row range, a row group or all rows, and the JSON report.
-    ExportPanel, |scope, inspector, summary| (rows(scope, inspector, summary.clone()), report(scope, inspector)).into_any()
+    ExportPanel, |scope, inspector, summary| (rows(scope, inspector, summary.clone()), summary.is_file().then(|| report(scope, inspector))).into_any()
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,12 +49,12 @@ impl FileKind {
     }
 }
 
-/// The first is offered only while there is a filter or an order.
+/// The first is offered only while there is a filter or an order, and the last only for a file.
 const EXTENTS: [(ExtentKind, &str); 4] = [
     (ExtentKind::Listed, "The rows as filtered and sorted"),
     (ExtentKind::All, "All rows"),
-    (ExtentKind::Group, "One row group"),
     (ExtentKind::Range, "A row range"),
+    (ExtentKind::Group, "One row group"),
 ];
 const COLUMN_SETS: [(ColumnSet, &str); 2] =
     [(ColumnSet::All, "All columns"), (ColumnSet::Previewed, "The preview’s columns")];
@@ -123,7 +123,8 @@ fn form_fields(inspector: Inspector, summary: Arc<Summary>, job: Run) -> (AnyVie
         false if extent.get_untracked() == ExtentKind::Listed => extent.set(ExtentKind::All),
         _ => {}
     });
-    let extents = fresh(move || Some(choice("Rows to export", &EXTENTS[usize::from(!has_listing.get())..], extent)));
+    let end = EXTENTS.len() - usize::from(!summary.is_file());
+    let extents = fresh(move || Some(choice("Rows to export", &EXTENTS[usize::from(!has_listing.get())..end], extent)));
     let field = |label, value| count_field(label, Signal::stored(value), Ok, Callback::new(|_| ()));
     let (group_field, group) = field("Row group to export", 0);
     let (first_field, first) = field("From row", 0);
@@ -258,7 +259,17 @@ fn notices(written: &Written, export_unguarded: impl Fn() + 'static) -> AnyView 
         let offer = button("Export unguarded CSV", "pqi-button", export_unguarded);
         view! { <div class="pqi-alert pqi-note">{guard_notice(written.guarded)} {offer}</div> }
     });
-    (note("pqi-hint", "The export is complete."), as_bytes, guarded).into_any()
+    let outcome = match written.unreadable_files {
+        0 => note("pqi-hint", "The export is complete."),
+        files => note(
+            "pqi-alert pqi-warning",
+            format!(
+                "The export is incomplete: it lacks the rows of {} that cannot be read.",
+                units::counted(files, "file")
+            ),
+        ),
+    };
+    (outcome, as_bytes, guarded).into_any()
 }
 
 fn report(scope: Scope, inspector: Inspector) -> AnyView {

@@ -7,8 +7,8 @@ use leptos::prelude::*;
 use parquet_inspector::model::{Condition, InspectError, Summary, ask, units};
 
 use super::condition_editor::{Draft, condition_words};
-use super::file_panel;
 use super::match_count::match_count;
+use super::rows_panel;
 use crate::state::Job;
 use crate::ui::{Scope, alert, button, fresh, named};
 use crate::{Inspector, browser};
@@ -16,7 +16,7 @@ use crate::{Inspector, browser};
 /// A search starts once the typing has paused this long.
 const TYPING_MS: u32 = 250;
 
-file_panel! {
+rows_panel! {
     /// The search box, the conditions and the order as chips, and the count of matches.
     /// [`PreviewPanel`](crate::PreviewPanel) has one of its own.
     FilterBar, |scope, inspector, summary| filter_bar(scope, inspector, summary, RwSignal::default())

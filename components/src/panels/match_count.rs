@@ -9,12 +9,13 @@ use crate::ui::{Scope, alert, button, fresh, note, status_with_cancel};
 
 fn final_words(count: MatchCount) -> String {
     let rows = format!("{} of {}", units::count(count.matches), units::counted(count.total, "row"));
-    match count.repeated_values {
+    let words = match count.repeated_values {
         Some(0) => format!("No duplicates: {rows}"),
         Some(1) => format!("{rows} share 1 value"),
         Some(values) => format!("{rows} share {} values", units::count(values)),
         None => rows,
-    }
+    };
+    if count.unreadable_files > 0 { words + " (incomplete)" } else { words }
 }
 
 fn words_so_far(inspector: Inspector) -> String {
@@ -67,7 +68,7 @@ pub fn match_count(scope: Scope, inspector: Inspector) -> AnyView {
 }
 
 fn about_reading(inspector: Inspector, count: MatchCount) -> Option<AnyView> {
-    if inspector.conditions().with_untracked(Vec::is_empty) {
+    if inspector.conditions().with_untracked(Vec::is_empty) || !untrack(|| inspector.is_file()) {
         return None;
     }
     let read = format!("{} of the rows had to be read.", units::percent(count.read, count.total));

@@ -45,10 +45,10 @@ pub use structure::*;
 pub use summary::*;
 
 use crate::Inspector;
-use crate::ui::{Scope, frame, fresh};
+use crate::ui::{Scope, frame, fresh, note};
 
-/// Declares a panel about the open file from its docs and its content.
-macro_rules! file_panel {
+/// Declares a panel about the open file or table from its docs and its content.
+macro_rules! rows_panel {
     ($(#[$doc:meta])* $name:ident, $content:expr) => {
         $(#[$doc])*
         ///
@@ -65,19 +65,34 @@ macro_rules! file_panel {
         }
     };
 }
+use rows_panel;
+
+/// As [`rows_panel`], for one that has nothing to show of a table.
+macro_rules! file_panel {
+    ($(#[$doc:meta])* $name:ident, $content:expr) => {
+        $crate::panels::rows_panel! {
+            $(#[$doc])* $name, |scope, inspector, summary| $crate::panels::if_file(scope, inspector, summary, $content)
+        }
+    };
+}
 use file_panel;
 
+type Content = fn(Scope, Inspector, &Arc<Summary>) -> AnyView;
+
 /// Makes the content afresh for each file, so that nothing of the last one stays.
-fn for_each_file(
-    inspector: Inspector,
-    class: MaybeProp<String>,
-    content: fn(Scope, Inspector, &Arc<Summary>) -> AnyView,
-) -> AnyView {
+fn for_each_file(inspector: Inspector, class: MaybeProp<String>, content: Content) -> AnyView {
     frame(inspector.remote, class, move || {
         fresh(move || {
             inspector.summary().get().map(|summary| untrack(|| content(inspector.into(), inspector, &summary)))
         })
     })
+}
+
+fn if_file(scope: Scope, inspector: Inspector, summary: &Arc<Summary>, content: Content) -> AnyView {
+    match summary.is_file() {
+        true => content(scope, inspector, summary),
+        false => note("pqi-hint", "This is about one file. Open one of the table’s files to see it."),
+    }
 }
 
 /// Calls `arrive` with the present place, and with each later one.

@@ -40,19 +40,27 @@ fn picker(opener: Opener, can_open: bool, more: Option<AnyView>) -> AnyView {
     let is_blank = Memo::new(move |_| can_open && status.get() == Status::Empty && !opener.has_dataset());
     let name = move || {
         let of_file = inspector.source().with(|source| source.as_ref().map(|source| source.name().to_owned()));
-        of_file.or_else(|| dataset?.name())
+        of_file.or_else(|| Some(dataset?.folder().get()?.name().to_owned()))
     };
+    let is_folder = move || inspector.source().with(|source| source.as_ref().is_some_and(FileSource::is_folder));
     let said = move || match status.get() {
         Status::Empty if opener.has_dataset() => "Dataset open",
         Status::Empty => "No file open",
         Status::Opening => "Reading metadata…",
         Status::Cancelled => "Opening was cancelled",
+        Status::Inspected(summary) if !summary.is_file() => "Table open",
         Status::Inspected(_) => "File inspected",
+        Status::Failed(_) if is_folder() => "Its rows cannot be shown",
         Status::Failed(_) => "The file could not be opened",
     };
     let fetched = move || {
         let is_url = inspector.source().with(|source| source.as_ref().is_some_and(FileSource::is_url));
         is_url.then(|| format!("{} fetched.", units::bytes(inspector.bytes_read().get())))
+    };
+    let opening = move || {
+        let progress = Some(inspector.opening.progress.get())
+            .filter(|progress| progress.total > 0 && status.get() == Status::Opening)?;
+        Some(view! { <progress aria-label="Opening" value=progress.done as f64 / progress.total as f64 /> })
     };
     let caveat = match can_open {
         true => {
@@ -98,14 +106,16 @@ fn picker(opener: Opener, can_open: bool, more: Option<AnyView>) -> AnyView {
     view! {
         <div class="pqi-picker" class:pqi-blank=is_blank>
             <div class="pqi-invitation">
-                <h2>"Drop a Parquet file here"</h2>
+                <h2>{if dataset.is_some() { "Drop a Parquet file or folder here" } else { "Drop a Parquet file here" }}</h2>
                 {note("pqi-text", "See its exact values, how it is stored, and why it is large, slow or refused. Any size; it never leaves this browser.")}
             </div>
             <div class="pqi-title">
                 <strong title=name>{name}</strong>
                 <span role="status" class:pqi-good=move || inspector.summary().with(Option::is_some)>{said}</span>
-                {move || inspector.summary().with(Option::is_some).then(|| tip(caveat))}
+                {move || inspector.is_file().then(|| tip(caveat))}
                 <span>{fetched}</span>
+                {opening}
+                {move || inspector.can_return_to_table().get().then(|| button("‹ Back to the table", "pqi-link", move || inspector.return_to_table()))}
             </div>
             <div class="pqi-row pqi-tight pqi-actions">
                 {can_open.then(|| (browse, button("Inspect sample", "pqi-button", sample), folder))} {more}

@@ -7,7 +7,7 @@ use parquet_inspector::model::{Filter, OwnedCell, Place, RowWriter, Summary, Tab
 
 use super::duplicates::duplicates_form;
 use super::profile_detail::{mean_words, profile_detail, remark_words, type_label};
-use super::{file_panel, follow_places};
+use super::{follow_places, rows_panel};
 use crate::state::Phase;
 use crate::ui::{
     GridMemory, Scope, button, choice, disclosure, fresh, job_status, named, note, remembered_table, rounded_distinct,
@@ -17,9 +17,9 @@ use crate::{Inspector, ProfileScope};
 /// While profiles come in, the table is made anew at most this often.
 const RENEWAL_MS: u32 = 200;
 const SCOPES: [(ProfileScope, &str); 2] =
-    [(ProfileScope::Matches, "The filter’s matches"), (ProfileScope::File, "The whole file")];
+    [(ProfileScope::Matches, "The filter’s matches"), (ProfileScope::File, "All rows")];
 
-file_panel! {
+rows_panel! {
     /// Nulls, distinct values, extremes and remarks for every stored column. Each opens to its commonest values and
     /// its histogram, which lead to their rows. It also checks for duplicates.
     ProfilePanel, panel
@@ -65,7 +65,7 @@ fn panel(scope: Scope, inspector: Inspector, summary: &Arc<Summary>) -> AnyView 
         is_waiting.then(|| {
             let why = note(
                 "pqi-hint",
-                "That reads the whole file, which is large or on a server. A click on a column reads only that one.",
+                "That reads all rows, which are many or on a server. A click on a column reads only that one.",
             );
             (button("Profile all columns", "pqi-button pqi-primary", move || inspector.allow_profiles()), why)
         })

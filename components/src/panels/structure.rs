@@ -2,15 +2,23 @@
 
 use leptos::html::Div;
 use leptos::prelude::*;
-use parquet_inspector::model::{Place, Query};
+use parquet_inspector::model::{Place, Query, ask};
 
-use super::{file_panel, follow_places, fresh};
+use super::{file_panel, follow_places, fresh, rows_panel};
 use crate::browser;
-use crate::ui::query_view;
+use crate::state::Job;
+use crate::ui::{job_view, query_view};
 
-file_panel! {
+rows_panel! {
     /// The schema as a tree, with each column's types and whether it can be previewed, and as message text.
-    SchemaCatalog, |scope, _, _| query_view(scope, Query::Schema)
+    SchemaCatalog, |scope, _, summary| {
+        if summary.is_file() {
+            return query_view(scope, Query::Schema);
+        }
+        let job = Job::new(scope.remote);
+        job.request(ask::TableSchema);
+        job_view(scope, job, "Reading")
+    }
 }
 
 file_panel! {

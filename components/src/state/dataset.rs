@@ -2,16 +2,11 @@ use std::sync::Arc;
 
 use js_sys::Date;
 use leptos::prelude::*;
-use parquet_inspector::model::dataset::{Aside, MAX_FILES};
-use parquet_inspector::model::{InspectError, Progress, View, ask, units};
-use send_wrapper::SendWrapper;
-use web_sys::File;
+use parquet_inspector::model::{InspectError, Progress, View, ask};
+use web_sys::{Blob, File};
 
-use super::{Job, Options, Phase, Remote};
+use super::{FileSource, Job, Options, Phase, Remote};
 use crate::client::Ending;
-
-/// Files with their paths.
-type Listing = Vec<(String, File)>;
 
 /// Files go to the worker this many at a time, which keeps each message short.
 const BATCH: usize = 100;
@@ -24,14 +19,21 @@ const SCANNING_PER_REFRESH: f64 = 20.0;
 #[derive(Clone, Copy)]
 pub struct Dataset {
     pub(crate) scan: Job<()>,
-    files: RwSignal<Option<SendWrapper<Listing>>>,
+    folder: RwSignal<Option<FileSource>>,
+    /// Whether nothing is read until a panel shows it.
+    is_deferred: StoredValue<bool>,
     view: RwSignal<Option<Arc<View>>>,
 }
 
 impl Dataset {
     /// A dataset with no files.
     pub fn new(options: Options) -> Self {
-        Self { scan: Job::new(Remote::for_datasets(options)), files: RwSignal::new(None), view: RwSignal::new(None) }
+        Self {
+            scan: Job::new(Remote::for_datasets(options)),
+            folder: RwSignal::new(None),
+            is_deferred: StoredValue::new(false),
+            view: RwSignal::new(None),
+        }
     }
 
     /// Whether files have been given.
@@ -39,7 +41,7 @@ impl Dataset {
         Signal::derive(move || self.scan.phase() != Phase::Idle)
     }
 
-    /// Totals, schema drift, files, partitions and columns, of the files read so far.
+    /// Totals, history, schema drift, files, partitions and columns, of the files read so far.
     pub fn view(self) -> Signal<Option<Arc<View>>> {
         self.view.into()
     }
@@ -56,66 +58,76 @@ impl Dataset {
 
     /// The path and file behind a [`Place::File`](crate::model::Place::File).
     pub fn file(self, position: usize) -> Option<(String, File)> {
-        self.files.with_untracked(|files| files.as_ref()?.get(position).cloned())
+        self.folder.with_untracked(|folder| folder.as_ref()?.files().get(position).cloned())
     }
 
-    /// The folder's name, where the browser tells it, or else how many files there are.
-    pub(crate) fn name(self) -> Option<String> {
-        let files = self.files.read();
-        let files = files.as_ref()?;
-        let folder = files.first().and_then(|(_, file)| crate::browser::folder_of(file));
-        Some(folder.unwrap_or_else(|| units::counted(files.len() as u64, "file")))
+    /// Its files, at the version that it shows, for an [`Inspector`](crate::Inspector) to open as one table.
+    pub fn folder(self) -> Signal<Option<FileSource>> {
+        self.folder.into()
     }
 
-    pub(crate) fn files_matching(self, part: &str, most: usize) -> Vec<(String, File)> {
-        self.files.with(|files| {
-            files
-                .iter()
-                .flat_map(|files| files.iter())
-                .filter(|(path, _)| path.contains(part))
-                .take(most)
-                .cloned()
-                .collect()
-        })
-    }
-
-    /// Reads the footers of at most 20,000 files, each given with its path inside the dataset's folder.
+    /// Reads any Delta or Iceberg log, and then the footers of at most 20,000 files. Each is given with its path
+    /// inside the dataset's folder.
     pub fn open(self, files: Vec<(String, File)>) {
-        self.open_when_listed(async { files });
+        self.open_when_listed(async { FileSource::folder(files) });
     }
 
-    pub(crate) fn open_when_listed(self, listing: impl Future<Output = Vec<(String, File)>> + 'static) {
+    /// Shows another version of its table.
+    pub fn show_version(self, version: i64) {
+        if let Some(folder) = self.folder.get_untracked() {
+            self.folder.set(Some(folder.at_version(version)));
+            self.view.set(None);
+            self.scan.start(self.read());
+        }
+    }
+
+    pub(crate) fn open_when_listed(self, folder: impl Future<Output = FileSource> + 'static) {
         self.clear();
         self.scan.start(async move {
-            let (aside, mut data): (Vec<_>, Vec<_>) =
-                listing.await.into_iter().partition(|(path, _)| Aside::of(path).is_some());
-            if data.len() > MAX_FILES {
-                let found = format!("the dataset has {} or more data files", units::count(data.len() as u64));
-                return Some(Err(InspectError::OverLimit { found, limit: units::counted(MAX_FILES as u64, "file") }));
-            }
-            data.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-            let total = data.len();
-            self.files.set(Some(SendWrapper::new(data)));
-            self.read_footers(total, aside.into_iter().map(|(path, _)| path).collect()).await
+            self.folder.set(Some(folder.await));
+            if self.is_deferred.get_value() { Some(Ok(())) } else { self.read().await }
         });
     }
 
-    async fn read_footers(self, total: usize, aside: Vec<String>) -> Ending<()> {
+    /// So that a table's first rows have the machine to themselves.
+    pub(crate) fn defer(self) {
+        self.is_deferred.set_value(true);
+    }
+
+    /// Reads what was deferred, and defers no more until `defer` is called again.
+    pub(crate) fn catch_up(self) {
+        self.is_deferred.set_value(false);
+        if untrack(|| self.scan.is_done() && self.view.with(Option::is_none)) {
+            self.scan.start(self.read());
+        }
+    }
+
+    async fn read(self) -> Ending<()> {
+        let (chosen, blobs) = self.folder.get_untracked()?.chosen();
+        match self.scan.ask_with(ask::OpenDataset(chosen), blobs.clone().into()).await? {
+            Ok(names) => {
+                self.read_footers(names.into_iter().map(|name| (name.clone(), blobs[name.position].clone())).collect())
+                    .await
+            }
+            Err(error) => Some(Err(error)),
+        }
+    }
+
+    async fn read_footers(self, parts: Vec<(ask::PartName, Blob)>) -> Ending<()> {
         let client = self.scan.remote.client()?;
+        let total = parts.len();
         let mut done = 0;
         let mut next_refresh = 0.0;
         loop {
             self.scan.progress.set(Progress { done: done as u64, total: total as u64 });
-            let part =
-                |position| self.file(position).map(|(path, file)| (ask::PartName { position, path }, file.into()));
-            let batch: Vec<_> = (done..done + BATCH).map_while(part).collect();
-            if let Err(error) = client.add_parts(&batch).await? {
+            let batch = &parts[done..total.min(done + BATCH)];
+            if let Err(error) = client.add_parts(batch).await? {
                 return Some(Err(error));
             }
             done += batch.len();
             let started = Date::now();
             if done == total || started >= next_refresh {
-                match self.scan.ask(ask::DatasetView { aside: aside.clone() }).await? {
+                match self.scan.ask(ask::DatasetView).await? {
                     Ok(view) => self.view.set(Some(Arc::new(view))),
                     Err(error) => return Some(Err(error)),
                 }
@@ -138,7 +150,7 @@ impl Dataset {
     pub fn clear(self) {
         self.scan.reset();
         self.scan.remote.shut_down();
-        self.files.set(None);
+        self.folder.set(None);
         self.view.set(None);
     }
 }

@@ -1,10 +1,13 @@
 use std::sync::Arc;
 
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
 use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use parquet_inspector::model::{FieldId, Finding, InspectError, MAX_BUDGET, Place, RowWindow, Spelling, Summary, ask};
 
 use super::listing::ListingState;
+use super::parts::LeftTable;
 use super::preview::PreviewJobs;
 use super::profiles::ProfileState;
 use super::{FileSource, Job, Options, Phase, PreviewState, Remote, Run};
@@ -69,7 +72,9 @@ pub struct Inspector {
     shows_stored_values: RwSignal<bool>,
     answer_spelling: RwSignal<Option<Spelling>>,
     source: RwSignal<Option<FileSource>>,
-    opening: Job<Summary>,
+    pub(crate) opening: Job<Summary>,
+    /// The table that the file was reached from.
+    pub(super) left_table: RwSignal<Option<LeftTable>>,
     pub(crate) previews: PreviewJobs,
     pub(crate) listing: ListingState,
     pub(crate) profiles: ProfileState,
@@ -118,6 +123,7 @@ impl Inspector {
             lasting_window,
             source: RwSignal::default(),
             opening,
+            left_table: RwSignal::default(),
             previews: PreviewJobs::new(host_remote),
             listing: ListingState::new(remote),
             profiles: ProfileState::new(remote),
@@ -188,26 +194,40 @@ impl Inspector {
         self.place.into()
     }
 
-    /// Opens a file in place of the last, selects its first 32 columns, and previews them.
+    /// Opens a file or a [folder](FileSource::folder) in place of the last, selects its first 32 columns, and
+    /// previews them.
     pub fn open(self, source: impl Into<FileSource>) {
-        let source = source.into();
-        self.open_when_ready(async { Ok(source) });
+        self.open_and(source.into(), || ());
+    }
+
+    /// `arrange` runs between opening and the first preview.
+    pub(super) fn open_and(self, source: FileSource, arrange: impl FnOnce() + 'static) {
+        self.open_when_ready(source.has_many_files(), async { Ok(source) }.boxed_local(), Box::new(arrange));
+    }
+
+    pub(crate) fn open_when_listed(self, folder: impl Future<Output = FileSource> + 'static) {
+        self.open_when_ready(true, folder.map(Ok).boxed_local(), Box::new(|| ()));
     }
 
     /// Opens the sample file from the asset folder.
     pub fn open_sample(self) {
         let url = self.remote.asset("sample.parquet");
-        self.open_when_ready(async move {
+        let sample = async move {
             let blob = browser::fetch(&url)
                 .await
                 .ok_or_else(|| InspectError::Unavailable("the sample could not be loaded".to_owned()))?;
             Ok(FileSource::from(blob).with_name("sample.parquet"))
-        });
+        };
+        self.open_when_ready(false, sample.boxed_local(), Box::new(|| ()));
     }
 
     /// Fails to open something that is no file.
     pub(crate) fn refuse(self, why: &'static str) {
-        self.open_when_ready(async move { Err(InspectError::Invalid(why.to_owned())) });
+        self.open_when_ready(
+            false,
+            async move { Err(InspectError::Invalid(why.to_owned())) }.boxed_local(),
+            Box::new(|| ()),
+        );
     }
 
     /// Loads the worker ahead of [`Self::open`], for a user who is about to pick a file.
@@ -216,8 +236,14 @@ impl Inspector {
         _ = self.remote.client().map(|client| client.start());
     }
 
-    fn open_when_ready(self, source: impl Future<Output = Result<FileSource, InspectError>> + 'static) {
+    fn open_when_ready(
+        self,
+        has_many_files: bool,
+        source: LocalBoxFuture<'static, Result<FileSource, InspectError>>,
+        arrange: Box<dyn FnOnce()>,
+    ) {
         self.forget_file();
+        self.remote.use_for_tables(has_many_files);
         self.prepare();
         self.opening.start(async move {
             let source = match source.await {
@@ -227,10 +253,9 @@ impl Inspector {
                     return Some(Err(error));
                 }
             };
-            let (request, attached) = source.open_request(self.first_budget());
-            self.source.set(Some(source));
-            match self.opening.ask_with(request, attached).await? {
-                Ok(summary) => self.begin_with(summary),
+            self.source.set(Some(source.clone()));
+            match source.open_in(*self.opening, self.first_budget()).await? {
+                Ok(summary) => self.begin_with(summary, arrange),
                 Err(error) => self.opening.fail(error),
             }
             // Either has ended this run already.
@@ -238,9 +263,10 @@ impl Inspector {
         });
     }
 
-    fn begin_with(self, summary: Summary) {
+    fn begin_with(self, summary: Summary, arrange: Box<dyn FnOnce()>) {
         self.selection.set(summary.columns().map(|(id, _)| id).take(FIRST_COLUMNS).collect());
         self.opening.finish(summary);
+        arrange();
         self.preview();
     }
 
@@ -256,6 +282,7 @@ impl Inspector {
         self.move_window(self.lasting_window.get_value());
         self.profiles.clear();
         self.source.set(None);
+        self.left_table.set(None);
         self.selection.set(Vec::new());
         self.has_picked.set(false);
         self.linked_column.set(None);
@@ -268,6 +295,7 @@ impl Inspector {
     pub fn clear(self) {
         self.forget_file();
         self.remote.shut_down();
+        self.remote.use_for_tables(false);
     }
 
     /// Stops all running work. The metadata stays.
@@ -289,7 +317,7 @@ impl Inspector {
         self.set_selection(self.selection.get_untracked().into_iter().chain(column));
     }
 
-    fn set_selection(self, fields: impl IntoIterator<Item = FieldId>) {
+    pub(super) fn set_selection(self, fields: impl IntoIterator<Item = FieldId>) {
         let mut fields: Vec<_> = fields.into_iter().collect();
         fields.sort_unstable();
         fields.dedup();
@@ -358,8 +386,13 @@ impl Inspector {
         }
     }
 
+    /// Whether one file is open, and not a table.
+    pub(crate) fn is_file(self) -> bool {
+        self.summary.get().is_some_and(|summary| summary.is_file())
+    }
+
     pub(super) fn seek_findings(self) {
-        if untrack(|| self.finding.phase()) == Phase::Idle {
+        if untrack(|| self.finding.phase() == Phase::Idle && self.is_file()) {
             self.finding.start_repeatable(move || async move {
                 TimeoutFuture::new(PAINTING_MS).await;
                 self.finding.ask(ask::Findings).await
@@ -436,11 +469,12 @@ impl Inspector {
         self.source.get_untracked().into_iter().for_each(|source| self.open(source.allowing_whole_download()));
     }
 
-    /// The file's name without its suffix, for downloads.
+    /// The file's name without its suffix, for downloads. It says if they are incomplete.
     pub(crate) fn stem(self) -> String {
         self.source.with_untracked(|source| {
             let name = source.as_ref().and_then(|source| source.name().rsplit('/').next()).unwrap_or_default();
-            name.strip_suffix(".parquet").unwrap_or(name).to_owned()
+            let is_incomplete = self.summary.get_untracked().is_some_and(|summary| summary.incompleteness().is_some());
+            [name.strip_suffix(".parquet").unwrap_or(name), if is_incomplete { "-incomplete" } else { "" }].concat()
         })
     }
 }

@@ -6,6 +6,7 @@ mod inspector;
 mod job;
 mod listing;
 mod options;
+mod parts;
 mod preview;
 mod profiles;
 mod remote;

@@ -68,11 +68,12 @@ impl Inspector {
     /// Why the present columns and window give no preview.
     fn obstacle(self) -> Option<String> {
         let rows = self.summary().get()?.rows;
+        let noun = if self.is_file() { "file" } else { "table" };
         let first = self.window().get().first();
         match rows {
-            0 => Some("This file has zero rows, so there is nothing to preview.".to_owned()),
+            0 => Some(format!("This {noun} has zero rows, so there is nothing to preview.")),
             _ if first >= rows => Some(format!(
-                "Row {} is beyond the file, whose last row is {}. “First” goes back to row 0.",
+                "Row {} is beyond the {noun}, whose last row is {}. “First” goes back to row 0.",
                 units::count(first),
                 units::count(rows - 1)
             )),

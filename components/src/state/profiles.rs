@@ -13,6 +13,8 @@ use crate::client::Ending;
 
 /// The profiles of a larger file wait to be asked for.
 pub const MOST_PROFILED_UNASKED: u64 = 256 << 20;
+/// So do those of a table of more files.
+const MOST_FILES_UNASKED: u64 = 200;
 
 /// The rows that a profile is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -108,7 +110,11 @@ impl Inspector {
     /// Whether panels may have profiles made without a word from the user.
     pub(crate) fn profiles_by_itself(self) -> bool {
         let is_local = self.source().with(|source| source.as_ref().is_some_and(|source| !source.is_url()));
-        let is_small = self.summary().get().is_some_and(|summary| summary.size <= MOST_PROFILED_UNASKED);
+        let is_small = self.summary().get().is_some_and(|summary| {
+            let has_few_files =
+                summary.is_file() || summary.table().is_some_and(|table| table.files <= MOST_FILES_UNASKED);
+            has_few_files && summary.size <= MOST_PROFILED_UNASKED
+        });
         (is_local && is_small || self.profiles.has_leave.get()) && self.profiles.job.phase() != Phase::Cancelled
     }
 

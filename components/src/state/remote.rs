@@ -19,6 +19,8 @@ pub struct Remote {
     /// How the values in its answers are spelled.
     pub spelling: Signal<Spelling>,
     worker: WorkerKind,
+    /// Whether the worker for tables stands in for it.
+    is_for_tables: StoredValue<bool>,
     client: StoredValue<Option<SendWrapper<Rc<Client>>>>,
     pub bytes_read: RwSignal<u64>,
     /// One for each piece of work that has not ended.
@@ -79,6 +81,7 @@ impl Remote {
             options,
             spelling: Signal::stored(Spelling::Stored),
             worker,
+            is_for_tables: StoredValue::new(false),
             client: StoredValue::new(None),
             bytes_read: RwSignal::new(0),
             running: RwSignal::default(),
@@ -95,6 +98,15 @@ impl Remote {
         Self { spelling, ..self }
     }
 
+    /// Ends the worker if it is of the other kind.
+    pub fn use_for_tables(self, is_for_tables: bool) {
+        if self.is_for_tables.try_get_value() == Some(!is_for_tables) {
+            self.shut_down();
+            self.client.set_value(None);
+            self.is_for_tables.set_value(is_for_tables);
+        }
+    }
+
     pub fn asset(self, file: &str) -> String {
         self.options.try_with_value(|options| options.asset(file)).unwrap_or_default()
     }
@@ -104,7 +116,8 @@ impl Remote {
         let watchdog_ms =
             self.options.try_with_value(|options| options.watchdog.as_millis().min(i32::MAX as u128) as u32)?;
         let create = || {
-            let url = browser::absolute(&format!("{}&worker={}", self.asset("loader.js"), self.worker.name()));
+            let worker = if self.is_for_tables.get_value() { WorkerKind::Dataset } else { self.worker };
+            let url = browser::absolute(&format!("{}&worker={}", self.asset("loader.js"), worker.name()));
             SendWrapper::new(Rc::new(Client::new(url, watchdog_ms, move |bytes| _ = self.bytes_read.try_set(bytes))))
         };
         self.client.try_update_value(|client| Rc::clone(client.get_or_insert_with(create)))

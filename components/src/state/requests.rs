@@ -68,9 +68,10 @@ impl Inspector {
     /// Opens the file in the job's worker, does some work there, and ends that worker.
     pub(super) async fn with_own_worker<T>(self, job: Run, work: impl Future<Output = Ending<T>>) -> Ending<T> {
         let _worker = Hired(job.remote);
-        let (request, attached) = self.source().get_untracked()?.open_request(self.first_budget());
+        let source = self.source().get_untracked()?;
+        job.remote.use_for_tables(source.has_many_files());
         let steps = async {
-            if let Err(error) = job.ask_with(request, attached).await? {
+            if let Err(error) = source.open_in(job, self.first_budget()).await? {
                 return Some(Err(error));
             }
             work.await
@@ -107,8 +108,11 @@ impl Inspector {
     }
 
     /// Any rows of the [listing](Self::listing), in the selected columns apart from unsupported ones.
-    /// It gives the whole file or an error, never a part.
+    /// It gives the whole file or an error, never a part. So it fails for a table with files that cannot be read.
     pub async fn export(self, rows: Range<u64>, format: ExportFormat) -> Result<Blob, InspectError> {
+        if let Some(error) = self.summary().get_untracked().and_then(|summary| summary.incompleteness()) {
+            return Err(error);
+        }
         let fields = untrack(|| self.supported_selection());
         let request = ExportRequest { fields, rows, listing: self.listing().get_untracked(), format };
         let (_, file) = self.attend(self.host_remote.ask_for_file(request, None)).await?;

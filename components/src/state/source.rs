@@ -1,13 +1,15 @@
 use std::sync::Arc;
 
-use parquet_inspector::model::{UrlSource, ask};
+use parquet_inspector::model::{Summary, UrlSource, ask, units};
 use send_wrapper::SendWrapper;
 use web_sys::{Blob, File};
 
+use super::job::Run;
 use crate::browser;
-use crate::client::Attached;
+use crate::client::{Attached, Ending};
+use parquet_inspector::model::dataset::Aside;
 
-/// A file to open: a `File`, a `Blob`, bytes, or a URL.
+/// A file to open: a `File`, a `Blob`, bytes, or a URL. A [folder](Self::folder) opens as one table.
 ///
 /// ```
 /// use leptos_parquet_inspector::FileSource;
@@ -28,11 +30,60 @@ enum Content {
     Blob(SendWrapper<Blob>),
     Bytes(Arc<Vec<u8>>),
     Url(UrlSource),
+    Folder { files: Arc<SendWrapper<Vec<(String, File)>>>, version: Option<i64> },
+    Differences { sides: Box<[FileSource; 2]>, key: Vec<String>, allowance: u64 },
 }
 
 const UNNAMED: &str = "data.parquet";
 
 impl FileSource {
+    /// The files of a folder, each with its path inside it. A Delta or Iceberg log among them is applied.
+    pub fn folder(mut files: Vec<(String, File)>) -> Self {
+        let name = files.first().and_then(|(_, file)| browser::folder_of(file));
+        let name = name.unwrap_or_else(|| units::counted(files.len() as u64, "file"));
+        files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        Self { name, content: Content::Folder { files: Arc::new(SendWrapper::new(files)), version: None } }
+    }
+
+    /// A folder at a version of its Delta table, or at a snapshot of its Iceberg table.
+    pub fn at_version(mut self, wanted: i64) -> Self {
+        if let Content::Folder { version, .. } = &mut self.content {
+            *version = Some(wanted);
+        }
+        self
+    }
+
+    pub(crate) fn differences(sides: [Self; 2], key: Vec<String>, allowance: u64) -> Self {
+        Self {
+            name: "differences".to_owned(),
+            content: Content::Differences { sides: Box::new(sides), key, allowance },
+        }
+    }
+
+    pub(crate) fn is_folder(&self) -> bool {
+        matches!(self.content, Content::Folder { .. })
+    }
+
+    pub(crate) fn version(&self) -> Option<i64> {
+        if let Content::Folder { version, .. } = self.content { version } else { None }
+    }
+
+    /// Those of a folder, in path order.
+    pub(crate) fn files(&self) -> &[(String, File)] {
+        if let Content::Folder { files, .. } = &self.content { files } else { &[] }
+    }
+
+    /// The file of a folder behind a [`Place::File`](crate::model::Place::File) or a [`RowHome`](crate::model::RowHome).
+    pub fn part(&self, position: usize) -> Option<Self> {
+        self.files().get(position).map(|(path, file)| Self::from(file.clone()).with_name(path))
+    }
+
+    pub(crate) fn parts_matching(&self, text: &str, most: usize) -> Vec<Self> {
+        let matching =
+            self.files().iter().enumerate().filter(|(_, (path, _))| path.contains(text) && Aside::of(path).is_none());
+        matching.filter_map(|(position, _)| self.part(position)).take(most).collect()
+    }
+
     /// Sets the name that is shown, and that downloads are named after.
     pub fn with_name(self, name: impl Into<String>) -> Self {
         Self { name: name.into(), ..self }
@@ -54,24 +105,51 @@ impl FileSource {
         self
     }
 
-    /// The content, as [`Comparison`](crate::Comparison) takes it. `None` for a URL.
+    /// The content, as [`Comparison`](crate::Comparison) takes it. `None` for a URL or a folder.
     pub fn blob(&self) -> Option<Blob> {
         match &self.content {
             Content::Blob(blob) => Some(Blob::clone(blob)),
             Content::Bytes(bytes) => Some(gloo_file::Blob::new(&bytes[..]).into()),
-            Content::Url(_) => None,
+            _ => None,
         }
     }
 
-    pub(crate) fn open_request(&self, budget: u64) -> (ask::Open, Attached) {
+    pub(crate) fn chosen(&self) -> (ask::Chosen, Vec<Blob>) {
+        if !self.is_folder() {
+            return (ask::Chosen::file(self.name.clone()), self.blob().into_iter().collect());
+        }
+        let (paths, blobs) = self.files().iter().map(|(path, file)| (path.clone(), Blob::from(file.clone()))).unzip();
+        (ask::Chosen { version: self.version(), ..ask::Chosen::folder(self.name.clone(), paths) }, blobs)
+    }
+
+    pub(crate) fn compare_request(sides: &[Self; 2], budget: u64) -> (ask::Compare, Attached) {
+        let [(first, first_blobs), (second, second_blobs)] = sides.each_ref().map(Self::chosen);
+        (ask::Compare { sides: [first, second], budget }, [first_blobs, second_blobs].concat().into())
+    }
+
+    /// Whether it takes the worker for tables.
+    pub(crate) fn has_many_files(&self) -> bool {
+        matches!(self.content, Content::Folder { .. } | Content::Differences { .. })
+    }
+
+    /// Opens it in the job's worker.
+    pub(crate) async fn open_in(&self, job: Run, budget: u64) -> Ending<Summary> {
         let url = match &self.content {
+            Content::Folder { .. } => {
+                let (folder, blobs) = self.chosen();
+                return job.ask_with(ask::OpenTable { folder, budget }, blobs.into()).await;
+            }
+            Content::Differences { sides, key, allowance } => {
+                let (compare, attached) = Self::compare_request(sides, budget);
+                return job
+                    .ask_with(ask::OpenDifferences { compare, key: key.clone(), allowance: *allowance }, attached)
+                    .await;
+            }
             Content::Url(source) => Some(UrlSource { url: browser::absolute(&source.url), ..source.clone() }),
             Content::Blob(_) | Content::Bytes(_) => None,
         };
-        (
-            ask::Open { name: self.name.clone(), budget },
-            Attached { blobs: self.blob().into_iter().collect(), url, ..Attached::default() },
-        )
+        let attached = Attached { blobs: self.blob().into_iter().collect(), url, ..Attached::default() };
+        job.ask_with(ask::Open { name: self.name.clone(), budget }, attached).await
     }
 }
 

@@ -20,10 +20,7 @@ pub fn blocks(scope: Scope, view: &View, job: Option<Run>) -> AnyView {
         Block::Text(text) => note("pqi-text", text),
         Block::Hint(text) => tip(text),
         Block::Failure(error) => alert(scope, &error, job),
-        Block::Facts(facts) => {
-            let facts = facts.into_iter().map(|(label, value)| view! { <div><dt>{label}</dt><dd>{value}</dd></div> });
-            view! { <dl class="pqi-facts">{facts.collect_view()}</dl> }.into_any()
-        }
+        Block::Facts(facts) => fact_list(facts),
         Block::Table(table) => data_table(scope, table),
         Block::Strips(ranges) => strips(scope, ranges),
         Block::Curve(curve) => chart(scope, curve),
@@ -40,6 +37,13 @@ pub fn blocks(scope: Scope, view: &View, job: Option<Run>) -> AnyView {
         _ => blocks.iter().map(show).collect_view().into_any(),
     };
     view.blocks.chunk_by(|_, next| is_hint(next)).map(with_its_hints).collect_view().into_any()
+}
+
+pub fn fact_list(facts: Vec<(String, String)>) -> AnyView {
+    let fact = |(label, value): (String, String)| {
+        view! { <div title=format!("{label}: {value}")><dt>{label.clone()}</dt><dd>{value.clone()}</dd></div> }
+    };
+    view! { <dl class="pqi-facts">{facts.into_iter().map(fact).collect_view()}</dl> }.into_any()
 }
 
 fn code(title: String, text: String) -> AnyView {

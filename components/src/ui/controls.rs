@@ -143,7 +143,7 @@ pub fn menu(label: &str, options: Vec<String>, chosen: RwSignal<usize>) -> AnyVi
 }
 
 /// A long one is filled when it is first used.
-fn select(label: &str, options: Vec<String>, chosen: Signal<usize>, choose: Callback<usize>) -> AnyView {
+pub fn select(label: &str, options: Vec<String>, chosen: Signal<usize>, choose: Callback<usize>) -> AnyView {
     const FILLED_AT_ONCE: usize = 500;
     let label = label.to_owned();
     let is_filled = RwSignal::new(options.len() <= FILLED_AT_ONCE);

@@ -21,8 +21,10 @@ mod table;
 mod table_export;
 mod tree;
 
-pub use blocks::{blocks, job_view, query_view};
-pub use controls::{Picking, button, checkbox, choice, count_field, file_button, menu, text_field, window_fields};
+pub use blocks::{blocks, fact_list, job_view, query_view};
+pub use controls::{
+    Picking, button, checkbox, choice, count_field, file_button, menu, select, text_field, window_fields,
+};
 pub use disclosure::disclosure;
 pub use feedback::{alert, job_status, note, status_with_cancel, tip};
 pub use frame::{Scope, frame, fresh, region};

@@ -89,6 +89,11 @@ impl Panel {
         })
     }
 
+    /// Whether it has anything to show of a table.
+    pub(super) fn shows_tables(self) -> bool {
+        matches!(self, Self::Preview | Self::Profile | Self::Export | Self::Schema)
+    }
+
     /// The place that it starts at, if it has others to go on to.
     pub(super) fn home(self) -> Option<Place> {
         match self {

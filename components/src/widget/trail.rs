@@ -61,14 +61,6 @@ impl Trail {
         self.open(panel);
     }
 
-    /// Lets the first visit be to another panel, where there was nothing to see before.
-    pub fn begin_at(self, panel: Panel) {
-        match self.visits.with_untracked(Vec::len) {
-            1 => self.visits.write()[0] = Visit { panel, place: None },
-            _ => self.restart(panel),
-        }
-    }
-
     fn push(self, visit: Visit) {
         let next = self.at.get_untracked() + 1;
         if self.visits.read_untracked()[next - 1] == visit {

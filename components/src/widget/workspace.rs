@@ -1,9 +1,11 @@
 //! The frame of the widget: one header line, one navigation, and the present view.
 
+use std::sync::Arc;
+
 use leptos::ev::KeyboardEvent;
 use leptos::html::Div;
 use leptos::prelude::*;
-use parquet_inspector::model::Block;
+use parquet_inspector::model::Summary;
 use web_sys::File;
 
 use super::panel::{Panel, TABS};
@@ -36,7 +38,10 @@ impl Workspace {
         match panel {
             Panel::Dataset => self.has_dataset(),
             Panel::Compare => self.is_comparing.get(),
-            _ => self.shows(panel) && self.inspector.summary().with(Option::is_some),
+            _ => {
+                let fits = |summary: &Arc<Summary>| summary.is_file() || panel.shows_tables();
+                self.shows(panel) && self.inspector.summary().read().as_ref().is_some_and(fits)
+            }
         }
     }
 
@@ -50,12 +55,17 @@ impl Workspace {
             let offered = offered.get();
             let first =
                 offered.iter().find(|panel| !matches!(panel, Panel::Dataset | Panel::Compare)).or(offered.first());
+            let first = first.filter(|_| inspector.status().get() != Status::Opening);
             Some(trail.panel()).filter(|panel| offered.contains(panel)).or(first.copied())
+        });
+        Effect::new(move |_| {
+            dataset.map(if current.get() == Some(Panel::Dataset) { Dataset::catch_up } else { Dataset::defer })
         });
         let stage = NodeRef::<Div>::new();
         self.follow_changes(stage);
         let is_refused = Memo::new(move |_| {
-            inspector.summary().with(Option::is_none) && inspector.status().with(Status::has_footer)
+            let is_folder = inspector.source().with(|source| source.as_ref().is_some_and(FileSource::is_folder));
+            inspector.summary().with(Option::is_none) && inspector.status().with(Status::has_footer) && !is_folder
         });
         let refused = fresh(move || {
             (is_refused.get() && self.shows(Panel::Layout))
@@ -67,7 +77,7 @@ impl Workspace {
         let pages = TABS.map(|(panel, _, name)| self.page(panel, name, current));
         view! {
             <div class="pqi-app" class:pqi-vacant=move || offered.read().is_empty() && !is_refused.get()>
-                <div class="pqi-bar"><FilePicker inspector dataset status_only=!self.shows(Panel::Picker)>{compare}</FilePicker> {summary} {move || self.dataset_figures()}</div>
+                <div class="pqi-bar"><FilePicker inspector dataset status_only=!self.shows(Panel::Picker)>{compare}</FilePicker> {summary}</div>
                 <div class="pqi-main">
                     {self.navigation(offered, current)}
                     <div class="pqi-stage pqi-target" tabindex="-1" node_ref=stage>{refused} {Vec::from(pages)}</div>
@@ -77,27 +87,15 @@ impl Workspace {
         .into_any()
     }
 
-    /// The first few, while no file of the dataset is open.
-    fn dataset_figures(self) -> Option<AnyView> {
-        let view = self.dataset?.view().get().filter(|_| self.inspector.source().with(Option::is_none))?;
-        let Block::Facts(facts) = view.blocks.first()? else { return None };
-        let facts =
-            facts.iter().take(3).cloned().map(|(label, value)| view! { <div><dt>{label}</dt><dd>{value}</dd></div> });
-        Some(view! { <div class="pqi-summary"><dl class="pqi-facts">{facts.collect_view()}</dl></div> }.into_any())
-    }
-
     fn follow_changes(self, stage: NodeRef<Div>) {
         let Self { inspector, trail, is_comparing, .. } = self;
-        let has_dataset = Memo::new(move |_| self.has_dataset());
-        let opened = move |&(has_file, has_dataset): &(bool, bool), _: Option<&_>, _| {
+        let opened = move |has_file: &bool, _: Option<&_>, _| {
             is_comparing.set(false);
-            if has_file {
+            if *has_file {
                 trail.restart(Panel::Preview)
-            } else if has_dataset {
-                trail.begin_at(Panel::Dataset)
             }
         };
-        Effect::watch(move || (inspector.source().with(Option::is_some), has_dataset.get()), opened, false);
+        Effect::watch(move || inspector.source().with(Option::is_some), opened, false);
         Effect::new(move |_| {
             self.comparison.filter(|_| !is_comparing.get()).map(|comparison| untrack(|| comparison.clear()))
         });
@@ -110,9 +108,13 @@ impl Workspace {
     }
 
     fn compare(self, comparison: Comparison) {
-        let open = self.inspector.source().get_untracked().filter(|_| !self.is_comparing.get_untracked());
-        if let Some((name, blob)) = open.and_then(|source| Some((source.name().to_owned(), source.blob()?))) {
-            comparison.set_first(name, blob);
+        let open =
+            self.inspector.source().get_untracked().filter(|open| !self.is_comparing.get_untracked() && !open.is_url());
+        let previous = self.inspector.summary().get_untracked().and_then(|summary| summary.table()?.previous);
+        match (open, previous) {
+            (Some(table), Some(previous)) => comparison.set_sides(table.clone().at_version(previous), table),
+            (Some(open), None) => comparison.set_side(0, open),
+            (None, _) => {}
         }
         self.is_comparing.set(true);
         self.trail.open(Panel::Compare);
@@ -185,9 +187,10 @@ impl Workspace {
         match (panel, dataset, self.comparison) {
             (Panel::Dataset, Some(dataset), _) => {
                 let open = Callback::new(move |(path, file): (String, File)| {
-                    inspector.open(FileSource::from(file).with_name(path))
+                    inspector.open_part(FileSource::from(file).with_name(path), 0)
                 });
-                view! { <DatasetPanel dataset on_open=open /> }.into_any()
+                view! { <DatasetPanel dataset on_open=open on_version=move |folder| inspector.open(folder) /> }
+                    .into_any()
             }
             (Panel::Compare, _, Some(comparison)) => {
                 let close = button("Close the comparison", "pqi-link", move || self.is_comparing.set(false));

@@ -60,7 +60,7 @@ impl<'a> SkipAnalysis<'a> {
         if conditions.is_empty() {
             return Err(InspectError::Invalid("add a condition".to_owned()));
         }
-        let predicates = Predicate::all(metadata, conditions)?;
+        let predicates = Predicate::all(metadata.schema(), conditions)?;
         let mut planner = SkipPlanner::new(store, &predicates);
         let mut groups = Vec::new();
         let mut page_ranges = vec![Vec::new(); predicates.len()];

@@ -2,7 +2,6 @@
 
 use std::cell::{Ref, RefCell};
 use std::collections::HashMap;
-use std::rc::Rc;
 
 use crate::engine::Result;
 use crate::engine::format::{Header, Metadata, PageCounts, PageStyle, Sizes, is_dictionary, unsigned};
@@ -140,12 +139,12 @@ impl Walk {
 
 /// Reads page headers, and remembers what they said.
 pub struct Surveyor {
-    store: Rc<PageStore>,
+    store: PageStore,
     surveys: RefCell<HashMap<ChunkId, ChunkSurvey>>,
 }
 
 impl Surveyor {
-    pub fn new(store: Rc<PageStore>) -> Self {
+    pub fn new(store: PageStore) -> Self {
         Self { store, surveys: RefCell::default() }
     }
 

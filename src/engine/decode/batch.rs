@@ -47,6 +47,13 @@ impl Batch {
         Some((codes.entries.as_ref()?, &codes.indices))
     }
 
+    /// The bytes held, apart from a dictionary.
+    pub fn size(&self) -> u64 {
+        let indices = self.codes.as_ref().map_or(0, |codes| size_of_val(&codes.indices[..]));
+        let levels = size_of_val(&self.repetitions[..]) + size_of_val(&self.definitions[..]);
+        (indices + levels) as u64 + self.values.size()
+    }
+
     /// A present value, in either form.
     #[inline]
     pub fn value(&self, index: usize) -> Option<&[u8]> {
@@ -100,6 +107,23 @@ impl Batch {
             .keep_runs(values.into_iter().map(|run| run.start.saturating_sub(coded)..run.end.saturating_sub(coded)));
     }
 
+    /// Each of its rows.
+    pub fn row_spans(&self, present: i16) -> impl Iterator<Item = Range<RowStart>> {
+        let next =
+            move |start: &RowStart| (start.level < self.levels).then(|| self.advance(*start, start.row + 1, present));
+        std::iter::successors(next(&RowStart::default()).map(|end| RowStart::default()..end), move |row| {
+            Some(row.end..next(&row.end)?)
+        })
+    }
+
+    /// Adds one row of another batch of the same column. Neither may have codes.
+    pub fn push_row(&mut self, from: &Self, Range { start, end }: &Range<RowStart>) {
+        self.repetitions.extend(from.repetitions.get(start.level..end.level).unwrap_or_default());
+        self.definitions.extend(from.definitions.get(start.level..end.level).unwrap_or_default());
+        (start.value..end.value).filter_map(|index| from.values.get(index)).for_each(|value| self.values.push(value));
+        self.levels += end.level - start.level;
+    }
+
     fn advance(&self, from: RowStart, row: usize, present: i16) -> RowStart {
         let level = if self.repetitions.is_empty() {
             row
@@ -117,7 +141,7 @@ impl Batch {
 
 /// The start of a row in a batch.
 #[derive(Clone, Copy, Default)]
-struct RowStart {
+pub struct RowStart {
     row: usize,
     level: usize,
     value: usize,

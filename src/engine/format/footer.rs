@@ -90,6 +90,8 @@ impl Footer {
         }
         let start = size - TRAILER - claimed;
         let bytes = input.read(start..size - TRAILER).await?;
+        // A slice would keep all that was read with it, for each of a table's files.
+        let bytes = if claimed < FIRST_READ { Bytes::copy_from_slice(&bytes) } else { bytes };
         Ok(Rc::new(Self { bytes, start, opening_marker: Bytes::copy_from_slice(&head[..MAGIC.len()]) }))
     }
 

@@ -21,5 +21,6 @@ pub use header::{Header, PageKind, is_dictionary};
 pub use metadata::{Metadata, Sizes, unsigned};
 pub use page_counts::{PageCounts, PageStyle};
 pub use schema::{
-    Annotation, Field, Form, Frequency, Leaf, MAX_NESTING, Meaning, Schema, Shape, Unit, ValueKind, bare_type,
+    Annotation, Content, Element, Field, Form, Frequency, Leaf, MAX_NESTING, Meaning, Schema, Shape, Unit, ValueKind,
+    bare_type,
 };

@@ -185,7 +185,7 @@ mod tests {
     const MIB: u64 = 1 << 20;
 
     fn key(offset: u64) -> Key {
-        Key { leaf: 0, offset, is_dictionary: false }
+        Key { file: 0, leaf: 0, offset, is_dictionary: false }
     }
 
     #[test]

@@ -8,6 +8,8 @@ use hashlink::LinkedHashMap;
 /// An open page or dictionary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key {
+    /// Tells apart the files that share a budget.
+    pub file: u64,
     /// In a damaged file, columns of different types may claim the same offset.
     pub leaf: usize,
     pub offset: u64,

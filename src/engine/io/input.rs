@@ -1,8 +1,9 @@
 //! Reads in batches, and remembers the latest bytes.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
+use std::rc::Rc;
 
 use bytes::Bytes;
 
@@ -22,16 +23,37 @@ pub enum Step<T> {
     Need(Range<u64>),
 }
 
+/// The latest bytes of any number of files. Each file has a stretch of addresses of its own.
+#[derive(Clone, Default)]
+pub struct Memory {
+    recent: Rc<RefCell<Recent>>,
+    next_address: Rc<Cell<u64>>,
+}
+
 /// A source with neighbouring reads merged and the latest ones remembered.
 pub struct Input {
-    source: Box<dyn Source>,
+    source: Rc<dyn Source>,
     size: u64,
-    recent: RefCell<Recent>,
+    recent: Rc<RefCell<Recent>>,
+    /// That of its first byte.
+    address: u64,
 }
 
 impl Input {
     pub fn new(source: Box<dyn Source>) -> Self {
-        Self { size: source.size(), source, recent: RefCell::default() }
+        Self::sharing(source.into(), &Memory::default())
+    }
+
+    pub fn sharing(source: Rc<dyn Source>, memory: &Memory) -> Self {
+        let size = source.size();
+        let address = memory.next_address.get();
+        memory.next_address.set(address + size + 1);
+        Self { source, size, recent: memory.recent.clone(), address }
+    }
+
+    /// No other input that shares its memory has the same.
+    pub fn id(&self) -> u64 {
+        self.address
     }
 
     pub fn size(&self) -> u64 {
@@ -49,10 +71,11 @@ impl Input {
 
     /// All that is remembered from `offset` on, without a gap.
     pub fn held(&self, offset: u64) -> Bytes {
+        let address = self.address + offset.min(self.size);
         let recent = self.recent.borrow();
-        let block = recent.blocks.range(..=offset).next_back();
-        let block = block.filter(|(start, bytes)| offset - **start < bytes.len() as u64);
-        block.map_or_else(Bytes::new, |(start, bytes)| bytes.slice((offset - start) as usize..))
+        let block = recent.blocks.range(..=address).next_back();
+        let block = block.filter(|(start, bytes)| address - **start < bytes.len() as u64);
+        block.map_or_else(Bytes::new, |(start, bytes)| bytes.slice((address - start) as usize..))
     }
 
     pub fn held_range(&self, range: &Range<u64>) -> Option<Bytes> {
@@ -69,7 +92,7 @@ impl Input {
         let (mut batch, mut missing) = (Vec::new(), Vec::new());
         for range in clamped.filter(|range| !range.is_empty()) {
             match self.held_range(&range) {
-                Some(_) => batch.extend(self.recent.borrow().block_at(range.start)),
+                Some(_) => batch.extend(self.recent.borrow().block_at(self.address + range.start)),
                 None => missing.push(range),
             }
         }
@@ -93,7 +116,8 @@ impl Input {
         }
         let joined =
             |(start, rest): (Bytes, Bytes)| if start.is_empty() { rest } else { [start, rest].concat().into() };
-        batch.extend(missing.iter().map(|range| range.start).zip(starts.into_iter().zip(blocks).map(joined)));
+        let addresses = missing.iter().map(|range| self.address + range.start);
+        batch.extend(addresses.zip(starts.into_iter().zip(blocks).map(joined)));
         self.recent.borrow_mut().remember(batch);
         Ok(())
     }
@@ -228,8 +252,6 @@ pub fn length(range: &Range<u64>) -> u64 {
 
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests {
-    use std::rc::Rc;
-
     use futures::executor::block_on;
     use futures::future::LocalBoxFuture;
 

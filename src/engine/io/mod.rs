@@ -3,6 +3,7 @@
 mod budget;
 mod cache;
 pub mod crash;
+mod disk;
 mod input;
 mod source;
 mod task;
@@ -10,6 +11,7 @@ mod task;
 pub use budget::{Account, Budget, Charge};
 pub use cache::Key;
 pub use crash::{field_being_read, guard};
-pub use input::{Input, Step, batches, length};
+pub use disk::list_folder;
+pub use input::{Input, Memory, Step, batches, length};
 pub use source::Source;
-pub use task::{Collector, Task};
+pub use task::{Collector, Stage, Task};

@@ -42,6 +42,12 @@ impl Source for Bytes {
     }
 }
 
+pub const DISK_RANGE_COST: u64 = 16 << 10;
+
+pub fn unavailable(error: std::io::Error) -> InspectError {
+    InspectError::Unavailable(format!("the file cannot be read: {error}"))
+}
+
 impl Source for File {
     fn size(&self) -> u64 {
         self.metadata().map_or(0, |metadata| metadata.len())
@@ -53,12 +59,10 @@ impl Source for File {
             file.seek(SeekFrom::Start(range.start))?;
             file.read_exact(&mut bytes).map(|()| bytes.into())
         };
-        let unavailable =
-            |error: std::io::Error| InspectError::Unavailable(format!("the file cannot be read: {error}"));
         Box::pin(async move { ranges.iter().map(|range| read(range).map_err(unavailable)).collect() })
     }
 
     fn range_cost(&self) -> u64 {
-        16 << 10
+        DISK_RANGE_COST
     }
 }

@@ -1,8 +1,10 @@
 use std::cell::RefCell;
+use std::ops::Range;
 
 use futures::future::LocalBoxFuture;
 
 use crate::engine::Result;
+use crate::model::units::thousandths;
 
 /// The outside of a long job. To cancel a job, drop its future.
 pub trait Task {
@@ -32,5 +34,22 @@ impl Task for Collector {
     fn write(&self, bytes: &[u8]) -> Result<()> {
         self.0.borrow_mut().extend_from_slice(bytes);
         Ok(())
+    }
+}
+
+/// One stage of a job, whose progress fills these percentages of the whole.
+pub struct Stage<'a> {
+    pub task: &'a dyn Task,
+    pub percents: Range<u64>,
+}
+
+impl Task for Stage<'_> {
+    fn progress(&self, done: u64, total: u64) -> LocalBoxFuture<'_, ()> {
+        let Range { start, end } = self.percents;
+        self.task.progress(start * 1000 + (end - start) * thousandths(done.min(total), total.max(1)), 100 * 1000)
+    }
+
+    fn write(&self, bytes: &[u8]) -> Result<()> {
+        self.task.write(bytes)
     }
 }

@@ -62,11 +62,11 @@ impl<'a> Chunk<'a> {
     }
 
     pub fn page_key(&self, offset: u64) -> Key {
-        Key { leaf: self.id.leaf, offset, is_dictionary: false }
+        Key { file: self.input().id(), leaf: self.id.leaf, offset, is_dictionary: false }
     }
 
     pub fn dictionary_key(&self) -> Key {
-        Key { leaf: self.id.leaf, offset: self.store.metadata().chunk_range(self.id).start, is_dictionary: true }
+        Key { is_dictionary: true, ..self.page_key(self.store.metadata().chunk_range(self.id).start) }
     }
 
     pub fn is_large(&self, header: &Header) -> bool {

@@ -8,7 +8,7 @@ use super::map::PageMaps;
 use super::walker::HEADER_GUESS;
 use crate::engine::Result;
 use crate::engine::format::{Footer, Header, Metadata};
-use crate::engine::io::{Budget, Input, Source, Step, length};
+use crate::engine::io::{Budget, Input, Step, length};
 use crate::engine::value::read_meanings;
 use crate::model::{InspectError, Spelling, units};
 
@@ -16,11 +16,11 @@ const MAX_HEADER: u64 = 16 << 20;
 /// A header that does not fit what is at hand is tried again with this many times as much.
 const HEADER_GROWTH: u64 = 8;
 
+/// A clone shares all with its original.
+#[derive(Clone)]
 pub struct PageStore {
-    metadata: Metadata,
+    metadata: Rc<Metadata>,
     pages: Rc<Pages>,
-    /// The same pages, with the meanings of their columns. It is made when first asked for.
-    meant: OnceCell<Result<Rc<Self>>>,
 }
 
 /// All that does not depend on how values are spelled.
@@ -28,31 +28,36 @@ struct Pages {
     input: Input,
     budget: Budget,
     maps: PageMaps,
+    /// The footer with the meanings of its columns. It is made when first asked for.
+    meant: OnceCell<Result<Rc<Metadata>>>,
     /// The offsets of the large pages that have passed their checksums.
     checked_pages: RefCell<HashSet<u64>>,
 }
 
 impl PageStore {
-    /// Reads hold at most `budget` bytes of payload at a time.
-    pub fn new(metadata: Metadata, input: Input, budget: u64) -> Self {
-        let pages =
-            Pages { input, budget: Budget::new(budget), maps: PageMaps::default(), checked_pages: RefCell::default() };
-        Self { metadata, pages: Rc::new(pages), meant: OnceCell::new() }
+    pub fn new(metadata: Metadata, input: Input, budget: Budget) -> Self {
+        let pages = Pages {
+            input,
+            budget,
+            maps: PageMaps::default(),
+            meant: OnceCell::new(),
+            checked_pages: RefCell::default(),
+        };
+        Self { metadata: Rc::new(metadata), pages: Rc::new(pages) }
     }
 
     /// The store whose values are spelled this way. This one must spell them as they are stored.
-    pub fn spelled(self: &Rc<Self>, spelling: Spelling) -> Result<Rc<Self>> {
-        let meant = || {
-            let metadata =
-                self.metadata.with_meanings(read_meanings(&self.metadata).into_iter().map(|said| said.meaning))?;
-            Ok(Rc::new(Self { metadata, pages: self.pages.clone(), meant: OnceCell::new() }))
-        };
-        if spelling == Spelling::Stored { Ok(self.clone()) } else { self.meant.get_or_init(meant).clone() }
+    pub fn spelled(&self, spelling: Spelling) -> Result<Self> {
+        if spelling == Spelling::Stored {
+            return Ok(self.clone());
+        }
+        let meanings = || read_meanings(&self.metadata).into_iter().map(|said| said.meaning);
+        let metadata = self.pages.meant.get_or_init(|| self.metadata.with_meanings(meanings()).map(Rc::new));
+        Ok(Self { metadata: metadata.clone()?, pages: self.pages.clone() })
     }
 
     /// Reads and parses the footer.
-    pub async fn open(name: &str, source: Box<dyn Source>, budget: u64) -> Result<Self> {
-        let input = Input::new(source);
+    pub async fn open(name: &str, input: Input, budget: Budget) -> Result<Self> {
         let metadata = Metadata::parse(name, Footer::read(&input).await?)?;
         Ok(Self::new(metadata, input, budget))
     }

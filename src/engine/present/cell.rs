@@ -6,7 +6,7 @@ use crate::engine::Result;
 use crate::engine::decode::Slice;
 use crate::engine::format::ValueKind;
 use crate::engine::pages::PageStore;
-use crate::engine::scan::ColumnReader;
+use crate::engine::scan::{Batches, Coding, StoredColumn};
 use crate::engine::value::Spelled;
 use crate::model::Format::{Bound, Count, Plain};
 use crate::model::{ChunkId, FieldId, InspectError, Place, Table, View, units};
@@ -15,7 +15,7 @@ const MOST_LEVELS: usize = 5000;
 
 pub async fn cell_view(store: &PageStore, field: FieldId, row: u64) -> Result<View> {
     let metadata = store.metadata();
-    let field = metadata.field(field)?;
+    let field = metadata.schema().field(field)?;
     let rows = row..row.saturating_add(1);
     let (group, _) =
         metadata.groups_of(rows).next().ok_or_else(|| InspectError::Invalid(format!("there is no row {row}")))?;
@@ -34,10 +34,11 @@ pub async fn cell_view(store: &PageStore, field: FieldId, row: u64) -> Result<Vi
     for id in field.leaves.clone().map(|leaf| ChunkId { group, leaf }) {
         let leaf = &metadata.leaf(id.leaf);
         let [meanings, _] = level_names(metadata.schema(), id.leaf);
-        let mut reader = ColumnReader::new(store, id.leaf);
-        reader.prepare((row..row + 1).into()).await?;
+        let mut reader =
+            StoredColumn::plan(store, &[id.leaf], &(row..row + 1).into(), Coding::Expanded).await?.remove(0);
+        StoredColumn::prefetch(&[&reader]).await?;
         let page = reader.slices().find_map(Slice::first_page);
-        let Some((decoded, _)) = reader.next(0).await? else { continue };
+        let Some((decoded, _)) = reader.next(1, 0).await? else { continue };
         let physical = ValueKind::plain(leaf.kind.physical);
         let shown = decoded.levels.min(MOST_LEVELS.saturating_sub(table.rows));
         left_out += decoded.levels - shown;

@@ -3,11 +3,10 @@
 use super::drift::change_words;
 use super::words::{NOT_RECORDED, end_words};
 use crate::engine::format::Metadata;
-use crate::engine::io::length;
-use crate::engine::table::{Aspect, Contrast, FooterComparison, MOST_COMPARED_COLUMNS, Reading, RowComparison};
+use crate::engine::table::{Aspect, Contrast, FooterComparison, JoinedTable, Reading};
 use crate::model::Format::Plain;
 use crate::model::units::{count, counted};
-use crate::model::{Block, Column, Table, View};
+use crate::model::{Block, Table, View};
 
 const BOUND_CHARS: usize = 300;
 
@@ -19,8 +18,18 @@ pub fn footers_view(files: [&Metadata; 2]) -> View {
         found => format!("{} of meaning.", counted(found, "difference")),
     });
     view.facts([("First file", files[0].name().to_owned()), ("Second file", files[1].name().to_owned())]);
-    view.text("Equal statistics do not prove equal rows. Compare the rows below.");
+    view.text("Equal statistics do not prove equal rows.");
     for (title, contrasts) in [("Meaning", meaning), ("Storage", storage), ("Writer noise", noise)] {
+        view.push(Block::Region(title.to_owned(), contrasts_view(title, contrasts.all())));
+    }
+    view
+}
+
+pub fn tables_view(names: &[String; 2], tables: &[JoinedTable; 2]) -> View {
+    let FooterComparison { meaning, storage, .. } = FooterComparison::of_tables(tables);
+    let mut view = View::default();
+    view.facts([("First", names[0].clone()), ("Second", names[1].clone())]);
+    for (title, contrasts) in [("Meaning", meaning), ("Storage", storage)] {
         view.push(Block::Region(title.to_owned(), contrasts_view(title, contrasts.all())));
     }
     view
@@ -28,7 +37,7 @@ pub fn footers_view(files: [&Metadata; 2]) -> View {
 
 fn contrasts_view(title: &str, contrasts: &[Contrast]) -> View {
     if contrasts.is_empty() {
-        return View { blocks: vec![Block::Text("No differences.".to_owned())] };
+        return View { blocks: vec![Block::Text("Nothing of this kind differs.".to_owned())] };
     }
     let mut table =
         Table::new(title, &["Column", "Difference", "First file", "Second file"].map(|header| (header, Plain)));
@@ -43,6 +52,7 @@ fn aspect_words(aspect: &Aspect) -> String {
     let words = match aspect {
         Aspect::Rows => "row count",
         Aspect::Bytes => "bytes",
+        Aspect::Files => "files",
         Aspect::RowGroups => "row groups",
         Aspect::Writer => "writer",
         Aspect::FormatVersion => "format version",
@@ -78,29 +88,4 @@ fn reading_words(reading: &Reading) -> String {
         Reading::InSomeGroups => "in some groups".to_owned(),
         Reading::InAllGroups => "yes".to_owned(),
     }
-}
-
-pub fn rows_view(comparison: RowComparison) -> View {
-    let RowComparison { rows, pairs, has_more_columns } = comparison;
-    let mut view = View::default();
-    let title = "Rows side by side".to_owned();
-    let mut table = Table { title, rows: length(&rows) as usize, first_row: Some(rows.start), ..Table::default() };
-    let changed: usize = pairs.iter().map(|[first, _]| first.marked.len()).sum();
-    let compared = pairs.iter().filter(|pair| pair.iter().all(|column| column.failure.is_none())).count();
-    for (column, side) in pairs.into_iter().flat_map(|pair| pair.into_iter().zip(["first", "second"])) {
-        view.blocks.extend(column.failure.clone().map(Block::Failure));
-        table.columns.push(Column { name: format!("{} ({side})", column.name), ..column });
-    }
-    let outcome = match changed as u64 {
-        0 => "no cell differs".to_owned(),
-        1 => "1 cell differs".to_owned(),
-        many => format!("{} cells differ", count(many)),
-    };
-    let columns = counted(compared as u64, "shared column");
-    view.verdict(format!("In rows {} to {} of {columns}, {outcome}.", count(rows.start), count(rows.end - 1)));
-    view.table(table);
-    if has_more_columns {
-        view.text(format!("Only the first {MOST_COMPARED_COLUMNS} shared columns are compared."));
-    }
-    view
 }

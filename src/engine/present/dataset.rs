@@ -1,11 +1,12 @@
 //! The dataset's first screen.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::drift::drift_view;
+use super::history::{clean_up_view, history_view, standing_words};
 use super::partitions::partitions_view;
 use super::words::NOT_RECORDED;
-use crate::engine::table::{Dataset, PartFacts, Partitions, SmallFiles};
+use crate::engine::table::{Dataset, PartFacts, Partitions, SmallFiles, Standing};
 use crate::model::Format::{Count, Plain, Share, Size};
 use crate::model::dataset::Aside;
 use crate::model::units::{bytes, count, counted, join};
@@ -13,44 +14,90 @@ use crate::model::{Block, Place, Table, View};
 
 const GOOD_FILE: u64 = 128 << 20;
 
-/// `aside` has the paths of the files that were not read.
-pub fn dataset_view(dataset: &Dataset, aside: &[String]) -> View {
-    let total = |figure: fn(&PartFacts) -> u64| {
-        dataset.readable().fold(0, |sum: u64, (_, facts)| sum.saturating_add(figure(facts)))
-    };
-    let mut kinds: BTreeMap<Aside, u64> = BTreeMap::new();
-    aside.iter().filter_map(|path| Aside::of(path)).for_each(|kind| *kinds.entry(kind).or_default() += 1);
-    let unreadable = dataset.parts().len() - dataset.readable().count();
-    let listed = join(kinds.iter().map(|(kind, files)| format!("{} {}", count(*files), kind.label())));
+pub fn dataset_view(dataset: &Dataset) -> View {
+    let inventory = &dataset.inventory;
     let mut view = View::default();
-    view.facts([
-        ("Files", count(dataset.parts().len() as u64)),
-        ("Size", bytes(dataset.parts().iter().map(|part| part.size).sum())),
-        ("Rows", count(total(|facts| facts.rows))),
-        ("Row groups", count(total(|facts| facts.groups as u64))),
-        ("Unreadable", count(unreadable as u64)),
-        (
-            "Set aside",
-            if aside.is_empty() { "0".to_owned() } else { format!("{} ({listed})", count(aside.len() as u64)) },
-        ),
-    ]);
-    for (_, format) in [(Aside::DeltaLog, "a Delta"), (Aside::IcebergLog, "an Iceberg")]
-        .iter()
-        .filter(|(kind, _)| kinds.contains_key(kind))
-    {
-        view.text(format!("This is {format} table. Its log is not applied, so the totals may include removed files."));
+    view.facts(totals(dataset));
+    if let Some(refusal) = inventory.refusal() {
+        view.push(Block::Failure(refusal.clone()));
+        view.text("So no rows are counted or shown for the folder. Each of its files can still be opened as a file.");
     }
+    let history = inventory.history.as_ref().and_then(|history| match history {
+        Ok(history) => {
+            Some(history_view(inventory.format, history, inventory.logged().and_then(|table| table.version)))
+        }
+        Err(error) => {
+            (Some(error) != inventory.refusal()).then(|| View { blocks: vec![Block::Failure(error.clone())] })
+        }
+    });
+    let has_rows = inventory.refusal().is_none();
     let regions = [
-        ("Schema drift", Some(drift_view(dataset))),
-        ("Unreadable files", (unreadable > 0).then(|| unreadable_view(dataset))),
-        ("Too many small files", dataset.small_files().map(|small| small_files_view(dataset, small))),
+        ("History", history),
+        ("Clean-up", inventory.logged().and_then(|table| clean_up_view(inventory, table))),
+        ("Schema drift", has_rows.then(|| drift_view(dataset))),
+        ("Unreadable files", (unreadable_files(dataset) > 0).then(|| unreadable_view(dataset))),
+        (
+            "Too many small files",
+            dataset.small_files().filter(|_| has_rows).map(|small| small_files_view(dataset, small)),
+        ),
         ("Files", Some(files_view(dataset))),
-        ("Partitions", Partitions::of(dataset).map(partitions_view)),
-        ("Columns", Some(columns_view(dataset))),
+        ("Partitions", Partitions::of(dataset).filter(|_| has_rows).map(partitions_view)),
+        ("Columns", has_rows.then(|| columns_view(dataset))),
     ];
     view.blocks
         .extend(regions.into_iter().filter_map(|(title, region)| Some(Block::Region(title.to_owned(), region?))));
     view
+}
+
+fn unreadable_files(dataset: &Dataset) -> u64 {
+    (dataset.parts().len() - dataset.readable().count()) as u64
+}
+
+fn totals(dataset: &Dataset) -> Vec<(&'static str, String)> {
+    let inventory = &dataset.inventory;
+    let of_footers =
+        |figure: fn(&PartFacts) -> u64| dataset.readable().map(|(_, facts)| figure(facts)).fold(0, u64::saturating_add);
+    let live = inventory.logged().map(|table| {
+        let live =
+            |&(_, standing, size): &_| if let Standing::Live(rows) = standing { Some((size, rows)) } else { None };
+        table.standings.iter().filter_map(live).collect::<Vec<(u64, u64)>>()
+    });
+    let sizes: Vec<_> = match &live {
+        Some(live) => live.iter().map(|(size, _)| *size).collect(),
+        None => dataset.parts().iter().map(|part| part.size).collect(),
+    };
+    let rows = match &live {
+        Some(live) => count(live.iter().map(|(_, rows)| rows).sum()),
+        None if inventory.refusal().is_some() => "Not known".to_owned(),
+        None if unreadable_files(dataset) > 0 => format!("{} (incomplete)", count(of_footers(|facts| facts.rows))),
+        None => count(of_footers(|facts| facts.rows)),
+    };
+    let mut totals = vec![
+        ("Files", count(sizes.len() as u64)),
+        ("Size", bytes(sizes.iter().sum())),
+        ("Rows", rows),
+        ("Row groups", count(of_footers(|facts| facts.groups as u64))),
+        ("Unreadable", count(unreadable_files(dataset))),
+        ("Set aside", aside_words(dataset)),
+    ];
+    if let Some(table) = inventory.logged() {
+        totals.push(("Format", inventory.format.label().to_owned()));
+        totals.extend(table.version.map(|version| (inventory.format.version_word(), version.to_string())));
+    }
+    totals
+}
+
+fn aside_words(dataset: &Dataset) -> String {
+    let mut kinds: BTreeMap<Aside, u64> = BTreeMap::new();
+    dataset
+        .inventory
+        .shelf
+        .files()
+        .filter_map(|(_, path)| Aside::of(path))
+        .for_each(|kind| *kinds.entry(kind).or_default() += 1);
+    kinds.extend(Some((Aside::NotParquet, dataset.other_files)).filter(|(_, files)| *files > 0));
+    let listed = join(kinds.iter().map(|(kind, files)| format!("{} {}", count(*files), kind.label())));
+    if kinds.is_empty() { "0".to_owned() } else { format!("{} ({listed})", count(kinds.values().sum())) }
 }
 
 fn unreadable_view(dataset: &Dataset) -> View {
@@ -86,6 +133,7 @@ fn small_files_view(dataset: &Dataset, small: SmallFiles) -> View {
 fn files_view(dataset: &Dataset) -> View {
     let columns = [
         ("Path", Plain),
+        ("State", Plain),
         ("Size", Size),
         ("Rows", Count),
         ("Row groups", Count),
@@ -93,19 +141,27 @@ fn files_view(dataset: &Dataset) -> View {
         ("Codecs", Plain),
         ("Error", Plain),
     ];
+    let inventory = &dataset.inventory;
+    let read: HashMap<_, _> = dataset.parts().iter().map(|part| (part.name.position, &part.facts)).collect();
+    let files: Vec<_> = match inventory.logged() {
+        Some(table) => {
+            let state = |standing| Some(standing_words(standing, table.is_latest));
+            table.standings.iter().map(|&(file, standing, size)| (file, state(standing), size)).collect()
+        }
+        None => dataset.parts().iter().map(|part| (part.name.position, None, part.size)).collect(),
+    };
     let mut table = Table::new("Files", &columns);
-    for part in dataset.parts() {
-        let facts = part.facts.as_ref().ok();
+    for (file, state, size) in files {
+        let facts = read.get(&file).and_then(|facts| facts.as_ref().ok());
         let mut row = table.row();
-        row.cell(&part.name.path)
-            .cell(part.size)
-            .cell(facts.map(|facts| facts.rows))
-            .cell(facts.map(|facts| facts.groups));
+        row.cell(inventory.shelf.path(file)).cell(state).cell(size);
+        row.cell(facts.map(|facts| facts.rows)).cell(facts.map(|facts| facts.groups));
         row.cell(facts.map(|facts| facts.writer.as_deref().unwrap_or(NOT_RECORDED)))
             .cell(facts.map(|facts| join(&facts.codecs)));
-        row.cell(part.facts.as_ref().err().map(|error| error.sentence())).link(Place::File(part.name.position));
+        row.cell(read.get(&file).and_then(|facts| facts.as_ref().err()).map(|error| error.sentence()))
+            .link(Place::File(file));
     }
-    table.without_blank_columns_after(6).into()
+    table.without_blank_columns_after(1).into()
 }
 
 fn columns_view(dataset: &Dataset) -> View {

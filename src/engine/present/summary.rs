@@ -1,18 +1,28 @@
 //! What the first screen needs.
 
 use super::meaning::meant_label;
-use crate::engine::format::{Meaning, Metadata};
-use crate::engine::value::{Ordered, read_meanings};
-use crate::model::{Field, FieldId, Leaf, Summary};
+use crate::engine::format::{Meaning, Metadata, Schema};
+use crate::engine::value::{Ordered, Said, read_meanings};
+use crate::model::{Field, FieldId, Leaf, Origin, Summary};
 
 pub fn summary(metadata: &Metadata) -> Summary {
-    let schema = metadata.schema();
-    let obstacles = metadata.obstacles();
-    let said = read_meanings(metadata);
+    Summary {
+        size: metadata.file_size(),
+        rows: metadata.rows(),
+        row_groups: metadata.groups(),
+        created_by: metadata.created_by(),
+        codecs: metadata.codecs(metadata.chunks()),
+        problems: metadata.problems(),
+        ..summary_of_columns(metadata.name(), metadata.schema(), &metadata.obstacles(), &read_meanings(metadata))
+    }
+}
+
+/// That of a file with no rows. `obstacles` and `said` are of its stored columns.
+pub fn summary_of_columns(name: &str, schema: &Schema, obstacles: &[Option<String>], said: &[Said]) -> Summary {
     let fields = schema.fields.iter().map(|field| Field {
         name: field.name.clone(),
         type_label: field.type_label.clone(),
-        meant_label: meant_label(schema, field, &said),
+        meant_label: meant_label(schema, field, said),
         depth: field.route.len() as u8,
         leaves: field.leaves.clone(),
         unsupported: obstacles[field.leaves.clone()].iter().flatten().next().cloned(),
@@ -32,15 +42,16 @@ pub fn summary(metadata: &Metadata) -> Summary {
         column,
     });
     Summary {
-        name: metadata.name().to_owned(),
-        size: metadata.file_size(),
-        rows: metadata.rows(),
-        row_groups: metadata.groups(),
-        created_by: metadata.created_by(),
-        codecs: metadata.codecs(metadata.chunks()),
+        name: name.to_owned(),
+        size: 0,
+        rows: 0,
+        row_groups: 0,
+        created_by: None,
+        codecs: Vec::new(),
         fields: fields.collect(),
         leaves: leaves.collect(),
         has_meanings: said.iter().any(|said| said.meaning != Meaning::None),
-        problems: metadata.problems(),
+        problems: Vec::new(),
+        origin: Origin::File,
     }
 }

@@ -3,12 +3,12 @@
 use super::levels::Slots;
 use super::per_entry::PerEntry;
 use super::predicate::{Predicate, Subject};
+use super::relation::Relation;
 use super::row_set::RowSet;
 use super::stream::BatchStream;
 use crate::engine::Result;
 use crate::engine::decode::Batch;
-use crate::engine::format::Metadata;
-use crate::engine::pages::PageStore;
+use crate::engine::format::Schema;
 use crate::engine::value::{Keying, ValueKey};
 use crate::model::Operator;
 
@@ -67,12 +67,12 @@ pub struct ConditionTest {
 }
 
 impl ConditionTest {
-    pub fn new(metadata: &Metadata, predicate: Predicate) -> Self {
-        let keying = Keying::of(&metadata.leaf(predicate.leaf()).kind);
+    pub fn new(schema: &Schema, predicate: Predicate) -> Self {
+        let keying = Keying::of(&schema.leaves[predicate.leaf()].kind);
         let has_words = predicate.subject() == Subject::Value && keying.is_exact();
         Self {
             stretches: has_words.then(|| Stretches::of(&predicate, &keying)),
-            slots: Slots::of(metadata.schema(), predicate.leaf()),
+            slots: Slots::of(schema, predicate.leaf()),
             per_entry: PerEntry::default(),
             predicate,
             keying,
@@ -84,9 +84,9 @@ impl ConditionTest {
     }
 
     /// Whether each row matches.
-    pub async fn verdicts(&mut self, store: &PageStore, rows: &RowSet) -> Result<Vec<bool>> {
+    pub async fn verdicts(&mut self, relation: &dyn Relation, rows: &RowSet) -> Result<Vec<bool>> {
         let mut verdicts = Vec::with_capacity(rows.len() as usize);
-        let mut stream = BatchStream::coded(store, self.leaf(), rows.clone());
+        let mut stream = BatchStream::coded(relation, self.leaf(), rows.clone());
         while let Some((batch, _)) = stream.next().await? {
             self.test(&batch, &mut verdicts);
         }

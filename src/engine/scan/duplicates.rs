@@ -27,14 +27,48 @@ pub struct Duplicates {
     pub values: u64,
 }
 
+/// Whether rows whose key is nothing but nulls repeat each other.
+#[derive(Clone, Copy, PartialEq)]
+pub enum NullKeys {
+    Differ,
+    Repeat,
+}
+
 type Visit<'a> = &'a mut dyn FnMut(u64, Identity) -> ControlFlow<()>;
 
-pub async fn find_duplicates(mut pass: Pass<'_>, leaves: &[usize]) -> Result<Duplicates> {
+pub async fn find_duplicates(pass: Pass<'_>, leaves: &[usize], null_keys: NullKeys) -> Result<Duplicates> {
+    let mut nulls = RoaringTreemap::new();
+    if null_keys == NullKeys::Repeat {
+        nulls = rows_without_key(&pass, leaves).await?;
+    }
+    let mut found = find_recurring_keys(pass, leaves).await?;
+    if nulls.len() > 1 {
+        found.rows |= nulls;
+        found.values += 1;
+    }
+    Ok(found)
+}
+
+async fn rows_without_key(pass: &Pass<'_>, leaves: &[usize]) -> Result<RoaringTreemap> {
+    let mut found = RoaringTreemap::new();
+    let mut visit_run = |rows: &RowSet, cursors: &mut [KeyCursor]| {
+        for row in rows.iter() {
+            if cursors.iter_mut().filter_map(KeyCursor::next_key).count() == 0 {
+                _ = found.try_push(row);
+            }
+        }
+        ControlFlow::Continue(())
+    };
+    pass.each_run(leaves, &mut visit_run).await?;
+    Ok(found)
+}
+
+async fn find_recurring_keys(mut pass: Pass<'_>, leaves: &[usize]) -> Result<Duplicates> {
     if only_ascends(&pass, leaves).await? {
         return Ok(Duplicates::default());
     }
     let mut found = Duplicates::default();
-    let mut round = Round::new(pass.store().budget(), 0..=u64::MAX);
+    let mut round = Round::new(pass.relation().budget(), 0..=u64::MAX);
     if each_key(&pass, leaves, &mut |row, key| round.see_or_stop(row, key, &mut found)).await? {
         found.values = round.recurring();
         return Ok(found);
@@ -51,7 +85,7 @@ pub async fn find_duplicates(mut pass: Pass<'_>, leaves: &[usize]) -> Result<Dup
     }
     let mut hashes = Some(0..=u64::MAX);
     while let Some(range) = hashes {
-        let mut round = Round::new(pass.store().budget(), range);
+        let mut round = Round::new(pass.relation().budget(), range);
         each_key(&pass, leaves, &mut |row, key| round.see(row, key, &mut found)).await?;
         found.values += round.recurring();
         hashes = round.hashes.end().checked_add(1).map(|next| next..=u64::MAX);
@@ -82,7 +116,7 @@ async fn sieve(pass: &Pass<'_>, leaves: &[usize], seed: u64) -> Result<RoaringTr
     const SEEN: u8 = 0b01;
     const SEEN_AGAIN: u8 = 0b10;
     const PLACES_IN_BYTE: u64 = 4;
-    let budget = pass.store().budget();
+    let budget = pass.relation().budget();
     let charge = budget.account().charge((budget.size() / 4 * 3).min(pass.len().saturating_mul(8)).max(1))?;
     let mut marks = vec![0u8; charge.bytes() as usize];
     let place = |key: Identity| {
@@ -166,7 +200,7 @@ async fn each_key(pass: &Pass<'_>, leaves: &[usize], visit: Visit<'_>) -> Result
 }
 
 /// Writes the next row's keys so that no two rows that differ get the same bytes. Gives whether any is not null.
-fn join_keys(cursors: &mut [KeyCursor], joined: &mut Vec<u8>) -> bool {
+pub fn join_keys(cursors: &mut [KeyCursor], joined: &mut Vec<u8>) -> bool {
     joined.clear();
     for cursor in &mut *cursors {
         let is_exact = cursor.is_exact();

@@ -1,17 +1,16 @@
 //! Exports of any length, and whole values.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use futures::future::LocalBoxFuture;
 
 use super::gather::Gatherer;
 use super::lister::{Lister, Patience};
+use super::relation::Relation;
 use super::row_set::RowSet;
 use super::rows::RowReader;
 use crate::engine::Result;
 use crate::engine::io::{Task, length};
-use crate::engine::pages::PageStore;
 use crate::model::{
     ColumnsExport, ExportFormat, ExportRequest, FieldId, InspectError, OwnedCell, Table, TableWriter, Written, units,
 };
@@ -22,15 +21,20 @@ const LISTED_AT_ONCE: u64 = 200_000;
 /// Writes the rows to `task`.
 ///
 /// Fails if any column does. What was written by then must be thrown away.
-pub async fn export(store: &PageStore, lister: &Lister, request: &ExportRequest, task: &dyn Task) -> Result<Written> {
+pub async fn export(
+    relation: &dyn Relation,
+    lister: &Lister,
+    request: &ExportRequest,
+    task: &dyn Task,
+) -> Result<Written> {
     if request.fields.is_empty() {
         return Err(InspectError::Invalid("select at least one column to export".to_owned()));
     }
-    let reader = RowReader::new(request.fields.iter().map(|field| (store, *field)), RowSet::default())?;
-    let mut gatherer = Gatherer::new(reader, store.budget());
+    let reader = RowReader::new(relation, &request.fields, RowSet::default())?;
+    let mut gatherer = Gatherer::new(reader, relation.budget());
     let mut output = Output::begin(gatherer.reader().table(), request.format, task);
     if request.listing.is_whole_file() {
-        let rows = existing_rows(store, request.rows.clone())?;
+        let rows = existing_rows(relation, request.rows.clone())?;
         output.progress.total = length(&rows);
         gatherer.stream(rows.into(), &mut async |table| output.write(table).await).await?;
     } else {
@@ -46,31 +50,31 @@ pub async fn export(store: &PageStore, lister: &Lister, request: &ExportRequest,
     output.end(gatherer.reader())
 }
 
-/// As [`export`], for the columns of a table that was made of `stores`.
-pub async fn export_columns(stores: &[Rc<PageStore>], request: &ColumnsExport, task: &dyn Task) -> Result<Written> {
+/// As [`export`], for the columns and rows of a window.
+pub async fn export_columns(relation: &dyn Relation, request: &ColumnsExport, task: &dyn Task) -> Result<Written> {
     let last = request.rows.iter().copied().max().unwrap_or(0);
-    stores.iter().try_for_each(|store| existing_rows(store, last..last.saturating_add(1)).map(drop))?;
-    let fields = request.columns.iter().map(|(_, origin)| (&*stores[origin.side.min(stores.len() - 1)], origin.field));
-    let mut reader = RowReader::new(fields, RowSet::default())?;
+    existing_rows(relation, last..last.saturating_add(1))?;
+    let fields: Vec<_> = request.columns.iter().map(|(_, field)| *field).collect();
+    let mut reader = RowReader::new(relation, &fields, RowSet::default())?;
     for (column, (name, _)) in reader.table().columns.iter_mut().zip(&request.columns) {
         column.name.clone_from(name);
     }
     let mut output = Output::begin(reader.table(), request.format, task);
     output.progress.total = request.rows.len() as u64;
-    let mut gatherer = Gatherer::new(reader, stores[0].budget());
+    let mut gatherer = Gatherer::new(reader, relation.budget());
     gatherer.read(&request.rows, &mut async |table| output.write(table).await).await?;
     output.end(gatherer.reader())
 }
 
-pub async fn whole_value(store: &PageStore, field: FieldId, row: u64) -> Result<OwnedCell> {
-    let rows = existing_rows(store, row..row.saturating_add(1))?;
-    let mut reader = RowReader::new([(store, field)], rows.into())?;
+pub async fn whole_value(relation: &dyn Relation, field: FieldId, row: u64) -> Result<OwnedCell> {
+    let rows = existing_rows(relation, row..row.saturating_add(1))?;
+    let mut reader = RowReader::new(relation, &[field], rows.into())?;
     reader.next().await?;
     Ok(reader.table().columns[0].cells.get(0).into())
 }
 
-fn existing_rows(store: &PageStore, rows: Range<u64>) -> Result<Range<u64>> {
-    let end = rows.end.min(store.metadata().rows());
+fn existing_rows(relation: &dyn Relation, rows: Range<u64>) -> Result<Range<u64>> {
+    let end = rows.end.min(relation.rows());
     if rows.start >= end && rows.start > 0 {
         return Err(InspectError::Invalid(format!("there are no rows from {} on", units::count(rows.start))));
     }
@@ -120,6 +124,6 @@ impl<'a> Output<'a> {
     fn end(mut self, reader: &RowReader) -> Result<Written> {
         let guarded = self.writer.end(&mut self.text);
         self.progress.write(&self.text)?;
-        Ok(Written { guarded, as_bytes: reader.demoted_fields() })
+        Ok(Written { guarded, as_bytes: reader.demoted_fields(), ..Written::default() })
     }
 }

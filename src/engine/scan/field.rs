@@ -1,16 +1,19 @@
 //! The values of one field, spelled a few rows at a time from batches of its stored columns.
 
+use std::ops::Range;
+
 use super::column::ColumnReader;
+use super::relation::{Coding, Relation};
 use super::row_set::RowSet;
+use super::stored::StoredColumn;
 use crate::engine::Result;
-use crate::engine::decode::{Assembler, Batch, Slice, Unread};
+use crate::engine::decode::{Assembler, Batch, Unread};
 use crate::engine::format::{Field, Shape};
 use crate::engine::io::{batches, crash};
-use crate::engine::pages::PageStore;
-use crate::model::{Cells, Column, ColumnOrigin, FieldId, Format, InspectError, Location};
+use crate::model::{Cells, Column, FieldId, Format, InspectError, Location};
 
 pub struct FieldReader<'a> {
-    store: &'a PageStore,
+    relation: &'a dyn Relation,
     id: FieldId,
     field: &'a Field,
     shape: Shape,
@@ -23,16 +26,11 @@ pub struct FieldReader<'a> {
 }
 
 impl<'a> FieldReader<'a> {
-    pub fn new(store: &'a PageStore, id: FieldId) -> Result<Self> {
-        let metadata = store.metadata();
-        let field = metadata.field(id)?;
-        let shape = metadata.schema().columns[field.column].project(&field.route);
-        let columns = field.leaves.clone().map(|leaf| ColumnReader::new(store, leaf)).collect();
-        Ok(Self { store, id, field, shape, columns, unread: Vec::new(), rows_left: 0, demoted: 0 })
-    }
-
-    pub fn store(&self) -> &'a PageStore {
-        self.store
+    pub fn new(relation: &'a dyn Relation, id: FieldId) -> Result<Self> {
+        let field = relation.schema().field(id)?;
+        let shape = relation.schema().columns[field.column].project(&field.route);
+        let columns = field.leaves.clone().map(|leaf| ColumnReader::new(relation, leaf)).collect();
+        Ok(Self { relation, id, field, shape, columns, unread: Vec::new(), rows_left: 0, demoted: 0 })
     }
 
     pub fn id(&self) -> FieldId {
@@ -46,36 +44,47 @@ impl<'a> FieldReader<'a> {
 
     /// A column for its values.
     pub fn empty_column(&self) -> Column {
-        let origin = Some(ColumnOrigin { side: 0, field: self.id });
-        Column { type_label: self.field.type_label.clone(), origin, ..Column::new(&self.field.name, Format::Data) }
+        let Field { name, type_label, .. } = self.field;
+        Column { type_label: type_label.clone(), origin: Some(self.id), ..Column::new(name, Format::Data) }
     }
 
-    /// Sets the rows of several readers of one file, and finds their pages together.
-    pub async fn plan(readers: &mut [Self], rows: &RowSet) -> Result<()> {
-        let Some(store) = readers.first().map(|reader| reader.store) else { return Ok(()) };
-        for reader in &mut *readers {
-            reader.rows_left = rows.len();
+    /// Has several readers read the first of these rows, and gives how many that will be.
+    pub async fn plan(readers: &mut [Self], rows: &RowSet) -> Result<u64> {
+        let Some(relation) = readers.first().map(|reader| reader.relation) else { return Ok(rows.len()) };
+        let mut columns: Vec<_> = readers.iter_mut().flat_map(|reader| &mut reader.columns).collect();
+        let planned = ColumnReader::plan(relation, &mut columns, rows, Coding::Expanded).await?;
+        for reader in readers {
+            reader.rows_left = planned;
             reader.unread.clear();
         }
-        let mut columns: Vec<_> = readers.iter_mut().flat_map(|reader| &mut reader.columns).collect();
-        ColumnReader::plan(store, &mut columns, rows).await
+        Ok(planned)
     }
 
-    /// Splits planned readers into runs whose pages can be read ahead together, and gives their lengths.
-    pub fn runs(readers: &[Self]) -> Vec<usize> {
+    /// Splits planned readers into runs whose pages can be read ahead together.
+    pub fn runs(readers: &[Self]) -> Vec<Range<usize>> {
         // The gaps between ranges are read too, so only half of a batch is planned.
-        let bytes = |reader: &Self| reader.slices().map(|slice| 2 * slice.stored_bytes(reader.store)).sum();
-        batches(readers, bytes).into_iter().map(<[Self]>::len).collect()
+        let bytes = |reader: &Self| reader.stored().map(|column| 2 * column.stored_bytes()).sum();
+        let mut end = 0;
+        let next_run = |run: &[Self]| {
+            end += run.len();
+            end - run.len()..end
+        };
+        batches(readers, bytes).into_iter().map(next_run).collect()
     }
 
     /// Reads ahead for one of [`Self::runs`].
     pub async fn prefetch(readers: &[Self]) -> Result<()> {
-        let Some(first) = readers.first() else { return Ok(()) };
-        Slice::prefetch(first.store, &readers.iter().flat_map(Self::slices).collect::<Vec<_>>()).await
+        StoredColumn::prefetch(&readers.iter().flat_map(Self::stored).collect::<Vec<_>>()).await
     }
 
-    fn slices(&self) -> impl Iterator<Item = &Slice> {
-        self.columns.iter().flat_map(ColumnReader::slices)
+    fn stored(&self) -> impl Iterator<Item = &StoredColumn> {
+        self.columns.iter().filter_map(ColumnReader::stored)
+    }
+
+    /// Lets go of its batches, and gives up any planned rows that are left.
+    pub fn release(&mut self) {
+        self.unread.clear();
+        self.rows_left = 0;
     }
 
     pub fn columns(&self) -> &[ColumnReader<'a>] {
@@ -93,14 +102,14 @@ impl<'a> FieldReader<'a> {
                     continue;
                 }
                 // The last batch goes before the next comes.
-                let kind = &self.store.metadata().leaf(field.leaves.start + index).kind;
-                let nothing = Unread::new(Batch::new(kind, &self.store.budget().account()), 0);
+                let kind = &self.relation.schema().leaves[field.leaves.start + index].kind;
+                let nothing = Unread::new(Batch::new(kind, &self.relation.budget().account()), 0);
                 if let Some(unread) = self.unread.get_mut(index) {
                     *unread = nothing
                 } else {
                     self.unread.push(nothing)
                 }
-                if let Some((batch, rows)) = column.next(room(column)).await? {
+                if let Some((batch, rows)) = column.next(u64::MAX, room(column)).await? {
                     self.unread[index] = Unread::new(batch, rows);
                 }
             }
@@ -111,8 +120,8 @@ impl<'a> FieldReader<'a> {
 
     /// Appends some of the rows that are ready.
     pub fn spell(&mut self, rows: u64, cells: &mut Cells) -> Result<()> {
-        let charge = self.store.budget().account().open();
-        let mut assembler = Assembler::new(self.store.metadata().schema(), &self.shape, &mut self.unread, charge);
+        let charge = self.relation.budget().account().open();
+        let mut assembler = Assembler::new(self.relation.schema(), &self.shape, &mut self.unread, charge);
         let spelled = crash::while_spelling(self.id, || assembler.rows(&self.shape, rows, cells));
         self.demoted += assembler.demoted;
         self.rows_left -= rows;

@@ -16,7 +16,7 @@ pub fn in_file_order(positions: &[u64]) -> (RowSet, Vec<usize>) {
     let mut sorted = positions.to_vec();
     sorted.sort_unstable();
     let places = positions.iter().map(|row| sorted.partition_point(|other| other < row)).collect();
-    (sorted.into_iter().map(|row| row..row + 1).collect(), places)
+    (sorted.into_iter().collect(), places)
 }
 
 pub struct Gatherer<'a> {
@@ -41,7 +41,7 @@ impl<'a> Gatherer<'a> {
         take: &mut impl AsyncFnMut(&Table) -> Result<()>,
     ) -> Result<()> {
         if positions.is_sorted() {
-            return self.stream(positions.iter().map(|row| *row..row + 1).collect(), take).await;
+            return self.stream(positions.iter().copied().collect(), take).await;
         }
         while !positions.is_empty() {
             let (rows, places) = in_file_order(&positions[..self.rows_at_once.min(positions.len())]);

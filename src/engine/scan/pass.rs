@@ -8,13 +8,13 @@ use roaring::RoaringTreemap;
 
 use super::levels::{Slot, Slots};
 use super::per_entry::PerEntry;
+use super::relation::Relation;
 use super::row_set::RowSet;
 use super::stream::BatchStream;
 use crate::engine::Result;
 use crate::engine::decode::Batch;
-use crate::engine::format::Metadata;
+use crate::engine::format::Schema;
 use crate::engine::io::{Task, length};
-use crate::engine::pages::PageStore;
 use crate::engine::value::{Keying, ValueKey};
 use crate::model::InspectError;
 
@@ -22,7 +22,7 @@ use crate::model::InspectError;
 const STEP_ROWS: u64 = 200_000;
 
 pub struct Pass<'a> {
-    store: &'a PageStore,
+    relation: &'a dyn Relation,
     /// `None` for all rows.
     rows: Option<Rc<RoaringTreemap>>,
     task: &'a dyn Task,
@@ -31,16 +31,16 @@ pub struct Pass<'a> {
 }
 
 impl<'a> Pass<'a> {
-    pub fn new(store: &'a PageStore, rows: Option<Rc<RoaringTreemap>>, task: &'a dyn Task) -> Self {
-        Self { store, rows, task, finished: 0.into(), expected: 0.into() }
+    pub fn new(relation: &'a dyn Relation, rows: Option<Rc<RoaringTreemap>>, task: &'a dyn Task) -> Self {
+        Self { relation, rows, task, finished: 0.into(), expected: 0.into() }
     }
 
-    pub fn store(&self) -> &'a PageStore {
-        self.store
+    pub fn relation(&self) -> &'a dyn Relation {
+        self.relation
     }
 
     pub fn len(&self) -> u64 {
-        self.rows.as_ref().map_or(self.store.metadata().rows(), |rows| rows.len())
+        self.rows.as_ref().map_or(self.relation.rows(), |rows| rows.len())
     }
 
     /// Has later passes go through these rows only.
@@ -54,14 +54,15 @@ impl<'a> Pass<'a> {
     }
 
     async fn report(&self, row: u64) {
-        let total = self.store.metadata().rows();
+        let total = self.relation.rows();
         let finished = self.finished.get();
         let passes = self.expected.get().max(finished + 1);
         self.task.progress(finished.saturating_mul(total).saturating_add(row), passes.saturating_mul(total)).await;
     }
 
-    fn steps(&self) -> impl Iterator<Item = RowSet> {
-        let total = self.store.metadata().rows();
+    /// Its rows, some at a time.
+    pub fn steps(&self) -> impl Iterator<Item = RowSet> {
+        let total = self.relation.rows();
         let mut matches = self.rows.as_ref().map(|rows| (rows, rows.iter()));
         let step = move |start: u64| {
             let span = start..total.min(start + STEP_ROWS);
@@ -70,7 +71,7 @@ impl<'a> Pass<'a> {
                 all if all == length(&span) => span.into(),
                 some => {
                     iterator.advance_to(start);
-                    iterator.take(some as usize).map(|row| row..row + 1).collect()
+                    iterator.take(some as usize).collect()
                 }
             }
         };
@@ -79,7 +80,7 @@ impl<'a> Pass<'a> {
 
     pub async fn each_batch(&self, leaf: usize, visit: &mut dyn FnMut(&Batch)) -> Result<()> {
         for mut rows in self.steps() {
-            let mut stream = BatchStream::coded(self.store, leaf, rows.clone());
+            let mut stream = BatchStream::coded(self.relation, leaf, rows.clone());
             while let Some((batch, count)) = stream.next().await? {
                 visit(&batch);
                 self.report(rows.take(count).first().unwrap_or(0)).await;
@@ -96,7 +97,7 @@ impl<'a> Pass<'a> {
         leaves: &[usize],
         visit: &mut dyn FnMut(&RowSet, &mut [KeyCursor]) -> ControlFlow<()>,
     ) -> Result<bool> {
-        let mut cursors: Vec<_> = leaves.iter().map(|leaf| KeyCursor::new(self.store, *leaf)).collect();
+        let mut cursors: Vec<_> = leaves.iter().map(|leaf| KeyCursor::new(self.relation, *leaf)).collect();
         for mut rows in self.steps() {
             cursors.iter_mut().for_each(|cursor| cursor.stream.set_rows(rows.clone()));
             while let Some(next) = rows.first() {
@@ -129,14 +130,14 @@ pub struct KeyCursor<'a> {
 }
 
 impl<'a> KeyCursor<'a> {
-    fn new(store: &'a PageStore, leaf: usize) -> Self {
-        let kind = &store.metadata().leaf(leaf).kind;
+    fn new(relation: &'a dyn Relation, leaf: usize) -> Self {
+        let kind = &relation.schema().leaves[leaf].kind;
         Self {
-            stream: BatchStream::coded(store, leaf, RowSet::default()),
+            stream: BatchStream::coded(relation, leaf, RowSet::default()),
             keying: Keying::of(kind),
-            slots: Slots::of(store.metadata().schema(), leaf),
+            slots: Slots::of(relation.schema(), leaf),
             per_entry: PerEntry::default(),
-            batch: Batch::new(kind, &store.budget().account()),
+            batch: Batch::new(kind, &relation.budget().account()),
             words: Vec::new(),
             row: 0,
             value: 0,
@@ -179,9 +180,9 @@ impl<'a> KeyCursor<'a> {
 }
 
 /// Fails unless each row has just one value of each of these columns.
-pub fn check_key_columns(metadata: &Metadata, leaves: &[usize]) -> Result<()> {
+pub fn check_key_columns(schema: &Schema, leaves: &[usize]) -> Result<()> {
     for &leaf in leaves {
-        let column = metadata.leaf(metadata.checked_leaf(leaf)?);
+        let column = schema.leaf(leaf)?;
         if column.max_repetition > 0 {
             return Err(InspectError::Invalid(format!(
                 "a row holds many values of “{}”, so rows cannot be compared by it",

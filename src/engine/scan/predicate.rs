@@ -7,7 +7,7 @@ use memchr::memmem::Finder;
 use parquet::basic::Type as Physical;
 
 use crate::engine::Result;
-use crate::engine::format::{Annotation, Bounds, Meaning, Metadata, ValueKind};
+use crate::engine::format::{Annotation, Bounds, Meaning, Metadata, Schema, ValueKind};
 use crate::engine::value::{Literal, Order, Ordered, Trust, literal, value_length, with_spelling};
 use crate::model::units::counted;
 use crate::model::{ChunkId, Condition, InspectError, Operator, SkipReason};
@@ -65,16 +65,16 @@ fn check_arity(operator: Operator, values: usize) -> Result<(), String> {
 
 impl Predicate {
     /// For conditions that are joined by AND.
-    pub fn all(metadata: &Metadata, conditions: &[Condition]) -> Result<Vec<Self>> {
+    pub fn all(schema: &Schema, conditions: &[Condition]) -> Result<Vec<Self>> {
         let new = |condition: &Condition| {
-            let column = metadata.leaf(metadata.checked_leaf(condition.leaf)?);
+            let column = schema.leaf(condition.leaf)?;
             Self::new(&column.kind, condition)
                 .map_err(|why| InspectError::Invalid(format!("for “{}”, {why}", column.path)))
         };
         let mut predicates: Vec<_> = conditions.iter().map(new).collect::<Result<_>>()?;
         // In a list, each condition may be met by another element.
         let excludes_nan =
-            |predicate: &&Self| !predicate.nan_would_match && metadata.leaf(predicate.leaf).max_repetition == 0;
+            |predicate: &&Self| !predicate.nan_would_match && schema.leaves[predicate.leaf].max_repetition == 0;
         let without_nan: Vec<_> = predicates.iter().filter(excludes_nan).map(|predicate| predicate.leaf).collect();
         for predicate in &mut predicates {
             predicate.nan_would_match &= !without_nan.contains(&predicate.leaf);
@@ -114,6 +114,12 @@ impl Predicate {
         };
         predicate.nan_would_match = column_kind.is_float() && predicate.matches(&f64::NAN.to_le_bytes());
         Ok(predicate)
+    }
+
+    /// The same condition on a column of one of a table's files. `None` if it does not fit that.
+    pub fn moved_to(&self, leaf: usize, kind: &ValueKind) -> Option<Self> {
+        let values = self.literals.iter().map(|literal| literal.typed.clone()).collect();
+        Self::new(kind, &Condition { leaf, operator: self.operator, values }).ok()
     }
 
     pub fn leaf(&self) -> usize {
@@ -156,6 +162,11 @@ impl Predicate {
             Subject::Spelling => with_spelling(&self.column_kind, value, test),
             Subject::Length => test(&value_length(&self.column_kind, value).to_le_bytes()),
         }
+    }
+
+    /// Whether a value, or a null, meets the condition.
+    pub fn admits(&self, value: Option<&[u8]>) -> bool {
+        value.map_or(self.operator == Operator::IsNull, |value| self.matches(value))
     }
 
     /// Whether some subject from `min` to `max` would match.

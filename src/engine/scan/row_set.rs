@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use roaring::RoaringTreemap;
+
 use crate::engine::io::length;
 
 /// Runs of row positions, in order, of which no two touch.
@@ -117,6 +119,19 @@ impl RowSet {
         touching.map(move |run| run.start.max(rows.start)..run.end.min(rows.end))
     }
 
+    /// Adds its rows to others that all come before them.
+    pub fn append_to(&self, bitmap: &mut RoaringTreemap) {
+        /// Shorter runs are quicker to add row by row, and take less room that way.
+        const LONG_RUN: u64 = 64;
+        for run in self.runs() {
+            if length(&run) >= LONG_RUN {
+                bitmap.insert_range(run);
+            } else {
+                run.for_each(|row| _ = bitmap.try_push(row));
+            }
+        }
+    }
+
     pub fn touches(&self, rows: Range<u64>) -> bool {
         self.within(rows).next().is_some()
     }
@@ -134,6 +149,13 @@ impl FromIterator<Range<u64>> for RowSet {
         let mut set = Self::default();
         runs.into_iter().for_each(|run| set.push(run));
         set
+    }
+}
+
+/// From rows that are in order.
+impl FromIterator<u64> for RowSet {
+    fn from_iter<Rows: IntoIterator<Item = u64>>(rows: Rows) -> Self {
+        rows.into_iter().map(|row| row..row + 1).collect()
     }
 }
 

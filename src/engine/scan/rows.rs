@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use super::column::ColumnReader;
 use super::field::FieldReader;
+use super::relation::Relation;
 use super::row_set::RowSet;
 use super::window::check_held;
 use crate::engine::Result;
-use crate::engine::pages::PageStore;
+use crate::engine::io::Budget;
 use crate::model::{FieldId, InspectError, Table};
 
 /// Each stored column may decode this much at a time, however many there are. With less, the time to read
@@ -19,6 +20,7 @@ const MOST_PLANNED_RUNS: u64 = 32 << 10;
 const STEPS_IN_BATCH: u64 = 16;
 
 pub struct RowReader<'a> {
+    budget: &'a Budget,
     fields: Vec<FieldReader<'a>>,
     /// The rows that are left, and how many of them are planned.
     rows: RowSet,
@@ -28,12 +30,10 @@ pub struct RowReader<'a> {
 }
 
 impl<'a> RowReader<'a> {
-    /// Reads the same rows of fields that may be of different files. The rows must be in all of them.
-    pub fn new(fields: impl IntoIterator<Item = (&'a PageStore, FieldId)>, rows: RowSet) -> Result<Self> {
-        let fields: Vec<_> =
-            fields.into_iter().map(|(store, id)| FieldReader::new(store, id)).collect::<Result<_>>()?;
+    pub fn new(relation: &'a dyn Relation, fields: &[FieldId], rows: RowSet) -> Result<Self> {
+        let fields: Vec<_> = fields.iter().map(|id| FieldReader::new(relation, *id)).collect::<Result<_>>()?;
         let table = Table { columns: fields.iter().map(FieldReader::empty_column).collect(), ..Table::default() };
-        Ok(Self { fields, rows, planned: 0, batch_rows: 0, table })
+        Ok(Self { budget: relation.budget(), fields, rows, planned: 0, batch_rows: 0, table })
     }
 
     /// The rows of the last step. Before the first, only the columns.
@@ -73,37 +73,22 @@ impl<'a> RowReader<'a> {
         Ok(Some(&self.table))
     }
 
-    fn group(&self, field: &FieldReader) -> usize {
-        let metadata = field.store().metadata();
-        self.rows.runs().flat_map(|run| metadata.groups_of(run)).next().map_or(0, |(group, _)| group)
-    }
-
     /// Plans as many rows as should fill a batch, and decodes their start. Gives how many are ready.
     async fn plan(&mut self) -> Result<u64> {
-        let mut row_bytes = 0;
-        let mut columns = 0;
-        for field in &self.fields {
-            let group = self.group(field);
-            row_bytes += field.columns().iter().map(|column| column.row_bytes(group)).sum::<u64>();
-            columns += field.columns().len() as u64;
-        }
-        let batch = self.fields[0].store().budget().batch().max(columns * LEAST_COLUMN_BATCH);
+        let first = self.rows.first().unwrap_or(0);
+        let columns = self.fields.iter().flat_map(FieldReader::columns);
+        let row_bytes: u64 = columns.clone().map(|column| column.row_bytes(first)).sum();
+        let columns = columns.count() as u64;
+        let batch = self.budget.batch().max(columns * LEAST_COLUMN_BATCH);
         self.batch_rows = (batch / row_bytes.max(1)).max(1);
         let rows = self.rows.first_runs((MOST_PLANNED_RUNS / columns.max(1)).max(1) as usize).start_of(self.batch_rows);
-        self.planned = rows.len();
+        self.planned = FieldReader::plan(&mut self.fields, &rows).await?;
 
-        let mut runs = Vec::new();
-        for fields in self.fields.chunk_by_mut(|a, b| std::ptr::eq(a.store(), b.store())) {
-            FieldReader::plan(fields, &rows).await?;
-            runs.extend(FieldReader::runs(fields));
-        }
-        let mut first = 0;
         let mut held = 0;
         let mut ready = self.planned;
-        for len in runs {
-            FieldReader::prefetch(&self.fields[first..first + len]).await?;
-            ready = ready.min(self.refill(first..first + len, &mut held).await?);
-            first += len;
+        for run in FieldReader::runs(&self.fields) {
+            FieldReader::prefetch(&self.fields[run.clone()]).await?;
+            ready = ready.min(self.refill(run, &mut held).await?);
         }
         Ok(ready)
     }
@@ -111,14 +96,13 @@ impl<'a> RowReader<'a> {
     /// Gives how many rows these fields all have ready, and adds what they hold to `held`.
     async fn refill(&mut self, fields: Range<usize>, held: &mut u64) -> Result<u64> {
         let mut ready = self.planned;
-        for index in fields {
-            let group = self.group(&self.fields[index]);
-            let field = &mut self.fields[index];
+        let first = self.rows.first().unwrap_or(0);
+        for field in &mut self.fields[fields] {
             // Twice what is expected, so that most columns reach the end of the plan in one go.
-            let room = |column: &ColumnReader| (2 * column.row_bytes(group) * self.batch_rows).max(LEAST_COLUMN_BATCH);
+            let room = |column: &ColumnReader| (2 * column.row_bytes(first) * self.batch_rows).max(LEAST_COLUMN_BATCH);
             ready = ready.min(field.refill(room).await.map_err(|error| blame(field.id(), error))?);
             *held += field.held();
-            check_held(field.store(), *held, "one row of these columns")?;
+            check_held(self.budget, *held, "one row of these columns")?;
         }
         Ok(ready)
     }

@@ -4,12 +4,12 @@ use parquet::basic::Type as Physical;
 
 use super::levels::Slots;
 use super::per_entry::PerEntry;
+use super::relation::Relation;
 use super::row_set::RowSet;
 use super::rows::RowReader;
 use super::stream::BatchStream;
 use crate::engine::Result;
-use crate::engine::format::{Form, Meaning, Metadata, ValueKind};
-use crate::engine::pages::PageStore;
+use crate::engine::format::{Form, Meaning, Schema, ValueKind};
 use crate::engine::value::with_spelling;
 use crate::model::{Cell, FieldId, Needle, Search};
 
@@ -40,14 +40,14 @@ fn any_text(cell: Cell, holds: &impl Fn(&[u8]) -> bool) -> bool {
 
 impl SearchTest {
     /// `None` for empty text.
-    pub fn new(metadata: &Metadata, search: &Search) -> Result<Option<Self>> {
+    pub fn new(schema: &Schema, search: &Search) -> Result<Option<Self>> {
         let Some(needle) = Needle::new(&search.text) else { return Ok(None) };
         let mut test = Self { needle, scalars: Vec::new(), nested: Vec::new() };
         for &id in &search.fields {
-            let field = metadata.field(id)?;
+            let field = schema.field(id)?;
             let leaf = field.leaves.start;
-            match metadata.schema().columns[field.column].project(&field.route).form {
-                Form::Leaf if could_hold(&metadata.leaf(leaf).kind, &test.needle) => {
+            match schema.columns[field.column].project(&field.route).form {
+                Form::Leaf if could_hold(&schema.leaves[leaf].kind, &test.needle) => {
                     test.scalars.push((leaf, PerEntry::default()))
                 }
                 Form::Leaf => {}
@@ -58,13 +58,13 @@ impl SearchTest {
     }
 
     /// The stored columns that it reads.
-    pub fn leaves(&self, metadata: &Metadata) -> Vec<usize> {
-        let nested = self.nested.iter().flat_map(|id| metadata.schema().fields[id.0].leaves.clone());
+    pub fn leaves(&self, schema: &Schema) -> Vec<usize> {
+        let nested = self.nested.iter().flat_map(|id| schema.fields[id.0].leaves.clone());
         self.scalars.iter().map(|(leaf, _)| *leaf).chain(nested).collect()
     }
 
     /// Whether each row holds the text.
-    pub async fn verdicts(&mut self, store: &PageStore, rows: &RowSet) -> Result<Vec<bool>> {
+    pub async fn verdicts(&mut self, relation: &dyn Relation, rows: &RowSet) -> Result<Vec<bool>> {
         let holds = |text: &[u8]| self.needle.find(text).is_some();
         // JSON shows these otherwise than they are.
         let has_escapes =
@@ -72,11 +72,11 @@ impl SearchTest {
         let mut found = vec![false; rows.len() as usize];
         let mut add =
             |verdicts: Vec<bool>| found.iter_mut().zip(verdicts).for_each(|(found, verdict)| *found |= verdict);
-        let metadata = store.metadata();
+        let schema = relation.schema();
         for (leaf, per_entry) in &mut self.scalars {
-            let kind = &metadata.leaf(*leaf).kind;
-            let slots = Slots::of(metadata.schema(), *leaf);
-            let mut stream = BatchStream::coded(store, *leaf, rows.clone());
+            let kind = &schema.leaves[*leaf].kind;
+            let slots = Slots::of(schema, *leaf);
+            let mut stream = BatchStream::coded(relation, *leaf, rows.clone());
             let mut verdicts = Vec::new();
             while let Some((batch, _)) = stream.next().await? {
                 let hits = per_entry.map(&batch, |value| with_spelling(kind, value, holds));
@@ -85,7 +85,7 @@ impl SearchTest {
             add(verdicts);
         }
         for &field in &self.nested {
-            let mut reader = RowReader::new([(store, field)], rows.clone())?;
+            let mut reader = RowReader::new(relation, &[field], rows.clone())?;
             let mut verdicts = Vec::new();
             while let Some(table) = reader.next().await? {
                 verdicts.extend(

@@ -10,11 +10,11 @@ use std::ops::{ControlFlow, Range};
 
 use super::key_table::Identity;
 use super::pass::{KeyCursor, Pass, check_key_columns};
+use super::relation::Relation;
 use super::row_set::RowSet;
 use super::shortlist::{HeldRow, Shortlist, SortRow};
 use crate::engine::Result;
 use crate::engine::io::{Budget, length};
-use crate::engine::pages::PageStore;
 use crate::engine::value::{Keying, Ordered};
 use crate::model::{InspectError, SortOrder};
 
@@ -46,13 +46,13 @@ struct Stretch {
 }
 
 impl Sorter {
-    pub fn new(store: &PageStore, order: SortOrder) -> Result<Self> {
-        check_key_columns(store.metadata(), &[order.leaf])?;
-        let column = store.metadata().leaf(order.leaf);
+    pub fn new(relation: &dyn Relation, order: SortOrder) -> Result<Self> {
+        check_key_columns(relation.schema(), &[order.leaf])?;
+        let column = &relation.schema().leaves[order.leaf];
         if column.kind.order().is_none() {
             return Err(InspectError::Invalid(format!("the type of “{}” has no order to sort by", column.path)));
         }
-        let reach = store.budget().size() / BLOCK_SHARE / 2 / size_of::<HeldRow>() as u64;
+        let reach = relation.budget().size() / BLOCK_SHARE / 2 / size_of::<HeldRow>() as u64;
         Ok(Self {
             order,
             keying: Keying::of(&column.kind),
@@ -130,7 +130,7 @@ impl Sorter {
 
     /// Sorts the start of a stretch, as far as the rank `end` if that fits.
     async fn sort_block(&self, pass: &Pass<'_>, stretch: Stretch, end: u64) -> Result<()> {
-        let budget = pass.store().budget();
+        let budget = pass.relation().budget();
         let room = budget.size() / BLOCK_SHARE;
         let first = stretch.ranks.start;
         let wanted = (end - first).max(LEAST_BLOCK).min(pass.len() - first).min(room);
@@ -148,7 +148,7 @@ impl Sorter {
     }
 
     async fn add_landmarks(&self, pass: &Pass<'_>, stretch: Stretch) -> Result<()> {
-        let budget = pass.store().budget();
+        let budget = pass.relation().budget();
         let wanted =
             (length(&stretch.ranks) / self.reach.get()).saturating_mul(LANDMARKS_IN_REACH).min(MOST_NEW_LANDMARKS);
         // The rows whose positions have the least hashes are a sample that no pattern in the file can spoil.

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use parquet::file::metadata::ColumnChunkMetaData;
 
-use super::compare_rows::same_scalar;
+use super::joined::JoinedTable;
 use super::outline::{Change, Difference, Outline};
 use crate::engine::format::{Bounds, Leaf, Metadata};
-use crate::engine::value::{Order, Ordered, Spelled, Trust};
+use crate::engine::scan::Relation;
+use crate::engine::value::{Exactly, Order, Ordered, Spelled, Trust};
 use crate::model::units::join;
 use crate::model::{End, OwnedCell, text_or_bytes};
 
@@ -23,6 +24,7 @@ pub struct Contrast {
 pub enum Aspect {
     Rows,
     Bytes,
+    Files,
     RowGroups,
     Writer,
     FormatVersion,
@@ -95,11 +97,7 @@ impl FooterComparison {
         comparison.compare_totals(files);
         comparison.compare_entries(files);
         let [first, second] = files.map(|file| Outline::of(file.schema()));
-        for Difference { path, change, sides } in first.differences(&second) {
-            // Some writers make every column optional. Real nulls show in the null counts.
-            let list = if change == Change::Nullability { &mut comparison.noise } else { &mut comparison.meaning };
-            list.note(Some(&path), Aspect::Schema(change), sides.map(Reading::Name));
-        }
+        comparison.compare_schemas(&first, &second);
         for (path, leaves) in first.shared_leaves(&second) {
             let sides = [0, 1].map(|side| (files[side], leaves[side]));
             comparison.compare_nulls(path, sides);
@@ -108,6 +106,25 @@ impl FooterComparison {
             comparison.compare_spelling(path, sides.map(|(file, leaf)| file.leaf(leaf)));
         }
         comparison
+    }
+
+    /// As far as is known without reading a footer.
+    pub fn of_tables(tables: &[JoinedTable; 2]) -> Self {
+        let mut comparison = Self::default();
+        let counts = |count: fn(&JoinedTable) -> u64| tables.each_ref().map(count).map(Reading::Count);
+        comparison.meaning.note(None, Aspect::Rows, counts(Relation::rows));
+        comparison.storage.note(None, Aspect::Bytes, counts(JoinedTable::size));
+        comparison.storage.note(None, Aspect::Files, counts(|table| table.parts().len() as u64));
+        comparison.compare_schemas(&Outline::of(tables[0].schema()), &Outline::of(tables[1].schema()));
+        comparison
+    }
+
+    fn compare_schemas(&mut self, first: &Outline, second: &Outline) {
+        for Difference { path, change, sides } in first.differences(second) {
+            // Some writers make every column optional. Real nulls show in the null counts.
+            let list = if change == Change::Nullability { &mut self.noise } else { &mut self.meaning };
+            list.note(Some(&path), Aspect::Schema(change), sides.map(Reading::Name));
+        }
     }
 
     fn compare_totals(&mut self, files: [&Metadata; 2]) {
@@ -151,7 +168,8 @@ impl FooterComparison {
         for (end, bounds) in [(End::Min, [&a.min, &b.min]), (End::Max, [&a.max, &b.max])] {
             let [Some(first), Some(second)] = bounds else { continue };
             let values = [Spelled(kinds[0], first), Spelled(kinds[1], second)].map(Spelled::owned);
-            if same_scalar(values.each_ref().map(OwnedCell::cell), kinds) {
+            let form = |side: usize, bound| Exactly { kind: kinds[side], other: kinds[1 - side] }.form(bound);
+            if form(0, first) == form(1, second) {
                 continue;
             }
             let is_cut =

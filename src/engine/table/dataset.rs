@@ -8,11 +8,13 @@ use std::rc::Rc;
 use futures::StreamExt;
 use parquet::basic::Encoding;
 
+use super::inventory::Inventory;
 use super::outline::Outline;
 use crate::engine::Result;
 use crate::engine::format::{Footer, Metadata, Sizes};
 use crate::engine::io::{Input, Source};
 use crate::model::ask::PartName;
+use crate::model::dataset::is_other_kind;
 
 /// Footers are read this many at a time.
 const CONCURRENT_READS: usize = 8;
@@ -27,6 +29,7 @@ pub struct DatasetPart {
 }
 
 pub struct PartFacts {
+    /// Without those that a table has deleted.
     pub rows: u64,
     pub groups: usize,
     pub writer: Option<String>,
@@ -51,11 +54,13 @@ pub struct SmallFiles {
     pub bytes: u64,
 }
 
-#[derive(Default)]
 pub struct Dataset {
+    pub inventory: Inventory,
     parts: Vec<DatasetPart>,
     outlines: HashSet<Rc<Outline>>,
     columns: HashMap<String, ColumnTotals>,
+    /// How many files turned out not to be meant as Parquet.
+    pub other_files: u64,
 }
 
 /// A part that cannot be read is kept with its error, and stops nothing.
@@ -72,12 +77,23 @@ pub async fn add_parts(dataset: &RefCell<Dataset>, names: Vec<PartName>, sources
 }
 
 impl Dataset {
+    pub fn new(inventory: Inventory) -> Self {
+        Self { inventory, parts: Vec::new(), outlines: HashSet::new(), columns: HashMap::new(), other_files: 0 }
+    }
+
     pub fn add(&mut self, name: PartName, size: u64, metadata: Result<Metadata>) {
         let facts = metadata.and_then(|metadata| match metadata.problems().into_iter().next() {
             Some(problem) => Err(problem),
             None => Ok(self.summarize(&metadata)),
         });
-        self.parts.push(DatasetPart { name, size, facts });
+        let live_rows = self.inventory.live_rows(name.position);
+        match facts {
+            Err(error) if live_rows.is_none() && is_other_kind(&name.path, &error) => self.other_files += 1,
+            facts => {
+                let facts = facts.map(|facts| PartFacts { rows: live_rows.unwrap_or(facts.rows), ..facts });
+                self.parts.push(DatasetPart { name, size, facts });
+            }
+        }
     }
 
     fn summarize(&mut self, metadata: &Metadata) -> PartFacts {

@@ -14,7 +14,7 @@ const MOST_KEYS: usize = 32;
 /// Keys and values, outermost first.
 pub type Partition = Vec<(String, Option<String>)>;
 
-fn partition_of(path: &str) -> Partition {
+pub fn partition_of(path: &str) -> Partition {
     let unescape = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
     let folders = path.rsplit_once('/').map_or("", |(folders, _)| folders).split('/');
     let pairs = folders.filter_map(|folder| folder.split_once('=')).filter(|(key, _)| !key.is_empty());
@@ -53,10 +53,10 @@ pub struct Partitions {
 impl Partitions {
     /// `None` if no path has a key.
     pub fn of(dataset: &Dataset) -> Option<Self> {
-        let keys = Some(commonest_keys(dataset)).filter(|keys| !keys.is_empty())?;
+        let partitions: Vec<_> = dataset.parts().iter().map(|part| partition_of(&part.name.path)).collect();
+        let keys = Some(commonest_keys(&partitions)).filter(|keys| !keys.is_empty())?;
         let mut totals: BTreeMap<Partition, PartitionTotals> = BTreeMap::new();
-        for part in dataset.parts() {
-            let mut partition = partition_of(&part.name.path);
+        for (part, mut partition) in dataset.parts().iter().zip(partitions) {
             partition.retain(|(key, _)| keys.contains(key));
             let totals = totals.entry(partition).or_default();
             totals.files += 1;
@@ -73,12 +73,10 @@ impl Partitions {
 }
 
 /// The keys that the most files have, outermost first.
-fn commonest_keys(dataset: &Dataset) -> Vec<String> {
+pub fn commonest_keys(partitions: &[Partition]) -> Vec<String> {
     let mut found: BTreeMap<String, (Reverse<u64>, usize)> = BTreeMap::new();
-    for (depth, (key, _)) in
-        dataset.parts().iter().flat_map(|part| partition_of(&part.name.path).into_iter().enumerate())
-    {
-        found.entry(key).or_insert((Reverse(0), depth)).0.0 += 1;
+    for (depth, (key, _)) in partitions.iter().flat_map(|partition| partition.iter().enumerate()) {
+        found.entry(key.clone()).or_insert((Reverse(0), depth)).0.0 += 1;
     }
     let mut keys: Vec<_> = found.into_iter().collect();
     keys.sort_by_key(|(_, rank)| *rank);

@@ -7,7 +7,7 @@ use parquet::basic::Type as Physical;
 
 use super::order::{Order, Ordered};
 use super::period::find_period;
-use super::spell::{JULIAN_EPOCH, NANOS_PER_DAY, infinity, with_spelling};
+use super::spell::{JULIAN_EPOCH, NANOS_PER_DAY, infinity, integer, with_spelling};
 use super::typed_time::{clock, instant, typed_duration};
 use crate::engine::format::{Annotation, Meaning, Unit, ValueKind};
 use crate::model::units::ungroup;
@@ -67,11 +67,33 @@ pub fn parse(kind: &ValueKind, typed: &str) -> Result<Literal, String> {
     if text.eq_ignore_ascii_case("null") && kind.order() != Some(Order::Bytes) {
         return Err("null equals nothing; use “is null” or “is not null”".to_owned());
     }
-    let literal = match from_hex(text).filter(|_| kind.order() == Some(Order::Bytes)) {
+    let literal = match quoted_hex(text).filter(|_| kind.order() == Some(Order::Bytes)) {
         Some(bytes) => Ok(Literal::exactly(bytes)),
         None => value(kind, &unquote(text)),
     };
     Ok(Literal { typed: text.to_owned(), ..literal.map_err(|why| format!("“{text}” {why}"))? })
+}
+
+/// A value that a program wrote, if the type holds it exactly. Text and bytes are taken as they are.
+pub fn exact(kind: &ValueKind, text: &str) -> Option<Vec<u8>> {
+    match (kind.physical, &kind.annotation) {
+        (Physical::FLOAT, _) => Some(text.parse::<f32>().ok()?.to_le_bytes().into()),
+        (Physical::DOUBLE, _) => Some(text.parse::<f64>().ok()?.to_le_bytes().into()),
+        (Physical::BYTE_ARRAY, Annotation::None) => Some(text.into()),
+        _ => value(kind, text).ok().filter(Literal::is_exact).map(|literal| literal.value),
+    }
+    .filter(|bytes: &Vec<u8>| kind.width().is_none_or(|width| width == bytes.len()))
+}
+
+/// Shows `look` the plain bytes of a whole number of the type's own units, unless the type cannot hold it.
+pub fn with_whole<T>(kind: &ValueKind, number: i128, look: impl FnOnce(&[u8]) -> T) -> Option<T> {
+    if kind.physical == Physical::INT96 {
+        return Some(look(&int96(number).ok()?));
+    }
+    let bytes = if kind.is_bytes() { number.to_be_bytes() } else { number.to_le_bytes() };
+    let width = kind.width().unwrap_or(bytes.len());
+    let bytes = if kind.is_bytes() { &bytes[bytes.len().checked_sub(width)?..] } else { &bytes[..width] };
+    (integer(kind, bytes) == Some(number)).then(|| look(bytes))
 }
 
 /// Text with its spaces and quotes, where those could be part of the value.
@@ -81,8 +103,11 @@ pub fn verbatim(kind: &ValueKind, typed: &str) -> Option<Vec<u8>> {
 }
 
 /// SQL's `x'00FF'`, which is the only way to type text that is not UTF-8.
-fn from_hex(text: &str) -> Option<Vec<u8>> {
-    let digits = text.strip_prefix(['x', 'X'])?.strip_prefix('\'')?.strip_suffix('\'')?;
+fn quoted_hex(text: &str) -> Option<Vec<u8>> {
+    from_hex(text.strip_prefix(['x', 'X'])?.strip_prefix('\'')?.strip_suffix('\'')?)
+}
+
+pub fn from_hex(digits: &str) -> Option<Vec<u8>> {
     let (pairs, []) = digits.as_bytes().as_chunks::<2>() else { return None };
     let digit = |letter: u8| char::from(letter).to_digit(16).map(|digit| digit as u8);
     pairs.iter().map(|[high, low]| Some(digit(*high)? << 4 | digit(*low)?)).collect()

@@ -1,6 +1,7 @@
 //! The grid of the file's rows, with all that is around it.
 
 mod column_picker;
+mod home;
 mod pieces;
 mod remarks;
 mod row_panel;
@@ -15,11 +16,11 @@ use gloo_timers::callback::Timeout;
 use leptos::ev::SubmitEvent;
 use leptos::html::Div;
 use leptos::prelude::*;
-use parquet_inspector::model::{FieldId, Place, RowWindow, Summary, units};
+use parquet_inspector::model::{FieldId, Origin, Place, RowWindow, Summary, units};
 use sheet::FileSheet;
 
-use super::file_panel;
 use super::filter_bar::{Edit, filter_bar};
+use super::rows_panel;
 use crate::state::{FIRST_COLUMNS, Phase};
 use crate::ui::{Scope, alert, button, checkbox, disclosure, fresh, job_status, note, window_fields};
 use crate::{Inspector, PreviewState, browser};
@@ -27,7 +28,7 @@ use crate::{Inspector, PreviewState, browser};
 /// After a change, the preview is asked for once all has been still this long.
 const STILL_MS: u32 = 150;
 
-file_panel! {
+rows_panel! {
     /// The rows, with the column picker, the filter, the row window and its exports, and the row panel.
     /// After any change it asks for the next preview by itself.
     PreviewPanel, panel
@@ -97,7 +98,7 @@ fn panel(scope: Scope, inspector: Inspector, summary: &Arc<Summary>) -> AnyView 
                 {remarks::remarks(scope, sheet)}
                 {move || obstacle.get().map(|why| note("pqi-placeholder", why))}
                 <div class="pqi-workbench" hidden=move || obstacle.read().is_some()>
-                    {grid.view("Preview".to_owned())}
+                    {grid.view(if shows_differences(summary) { "Differences" } else { "Preview" }.to_owned())}
                     {move || more_columns(sheet)}
                     {fresh(move || bench.shows_row.get().then(|| untrack(|| bench.row_panel(grid))))}
                     <div class="pqi-late pqi-progress">{bench.progress()}</div>
@@ -109,6 +110,11 @@ fn panel(scope: Scope, inspector: Inspector, summary: &Arc<Summary>) -> AnyView 
         </div>
     }
     .into_any()
+}
+
+/// They have no profiles, and lie in no one file.
+fn shows_differences(summary: &Summary) -> bool {
+    matches!(summary.origin, Origin::Differences(..))
 }
 
 /// The fields of the window, and whether they make sense.

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use parquet_inspector::model::{Column, FieldId, Preview, PreviewRequest, RowWindow, Spelling, Summary, ask, units};
 
 use super::Workbench;
+use super::home::row_home;
 use crate::client::{Attached, Ending};
 use crate::state::{Job, Remote};
 use crate::ui::{Grid, Sheet, alert, button, fresh, job_status, named, note, rich_value, visible};
@@ -113,7 +114,8 @@ impl Workbench {
                 ),
             )
         });
-        view! { <dl>{entries}</dl> {rest} }.into_any()
+        let home = summary.table().map(|_| row_home(self.scope, self.sheet.inspector, row.position));
+        view! { {home} <dl>{entries}</dl> {rest} }.into_any()
     }
 
     fn value(self, column: &Column, spelling: Spelling, position: u64, is_geometry: bool) -> AnyView {

@@ -5,8 +5,8 @@ use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use parquet_inspector::model::{Place, PreviewRequest, units};
 
-use super::Workbench;
 use super::sheet::FileSheet;
+use super::{Workbench, shows_differences};
 use crate::Inspector;
 use crate::state::{Phase, Run};
 use crate::ui::{all_rows, button, file_exports, tip};
@@ -33,6 +33,7 @@ impl Workbench {
         let rows = Signal::derive(move || {
             _ = (inspector.window().get(), inspector.selection().track(), pieces.listing.track())
         });
+        let has_profiles = !shows_differences(&self.sheet.summary.read_value());
         let [buttons, notice] = file_exports(self.scope, source, rows);
         view! {
             {notice}
@@ -40,7 +41,7 @@ impl Workbench {
                 <p class="pqi-lead" aria-live="polite">{move || is_ready.get().then(|| self.window_words())}</p>
                 {pager(inspector)}
                 {go_to_row(inspector)}
-                {move || profile_offer(inspector)}
+                {has_profiles.then_some(move || profile_offer(inspector))}
                 <div class="pqi-row pqi-tight pqi-end" hidden=move || !is_ready.get()>
                     {buttons}
                     {tip("Copy and the downloads hold the rows that are named on the left, whose numbers are marked. Spreadsheets may round long integers from CSV, and exports carry no schema.")}
@@ -63,7 +64,8 @@ impl Workbench {
             (false, _) => format!("Matches {}", span(1)),
         };
         let caveat = if listing.order == inspector.order().get() { "" } else { " · not sorted yet" };
-        format!("{rows} · {}{caveat}", units::counted(inspector.selection().with(Vec::len) as u64, "column"))
+        let lack = if self.sheet.summary.read_value().incompleteness().is_some() { " · incomplete" } else { "" };
+        format!("{rows} · {}{caveat}{lack}", units::counted(inspector.selection().with(Vec::len) as u64, "column"))
     }
 }
 

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use parquet_inspector::model::{Cell, Condition, Needle, Place, Query, SortOrder};
 
-use super::Workbench;
+use super::home::row_home;
 use super::sheet::FileSheet;
+use super::{Workbench, shows_differences};
 use crate::ProfileScope;
 use crate::panels::filter_bar::Edit;
 use crate::ui::{ColumnAction, DataTools, Grid, GridMemory, Scope, Sheet, Sort, button, query_view};
@@ -53,6 +54,7 @@ impl Workbench {
         self.follow_view(in_view);
         let tools = DataTools {
             act: Callback::new(move |(column, action)| _ = untrack(|| self.act(column, action))),
+            has_profiles: !shows_differences(&self.sheet.summary.read_value()),
             can_sort: Callback::new(move |column| self.sort_leaf(column).is_some()),
             profile: Callback::new(move |column| {
                 inspector.profiles.get(ProfileScope::File, self.sheet.only_leaf(column)?)?.ok()
@@ -143,12 +145,18 @@ impl Workbench {
 
     pub(super) fn cell_detail(self, grid: Grid, (row, column): (u64, usize)) -> Option<AnyView> {
         let spot = self.sheet.spot(row, column)?;
-        let query = Query::Cell(self.sheet.field(column)?, spot.position()?);
+        let field = self.sheet.field(column)?;
+        let position = spot.position()?;
+        let summary = self.sheet.summary.get_value();
         let below = Callback::new(move |scope: Scope| {
             let filters = self
                 .value_filters(grid, (row, column), "pqi-button")
                 .map(|filters| view! { <div class="pqi-row">{filters}</div> });
-            view! { {filters} <h3>"As stored"</h3> {query_view(scope, query.clone())} }.into_any()
+            let stored = summary
+                .is_file()
+                .then(|| view! { <h3>"As stored"</h3> {query_view(scope, Query::Cell(field, position))} });
+            let home = summary.table().map(|_| row_home(scope, self.sheet.inspector, position));
+            (filters, stored, home).into_any()
         });
         Some(grid.detail(&spot, Some(below)))
     }

@@ -30,7 +30,7 @@ impl State {
             ("Filter…", ColumnAction::Filter, true),
             ("Sort ascending", sort(false), self.can_sort(column)),
             ("Sort descending", sort(true), self.can_sort(column)),
-            ("Show profile", ColumnAction::Profile, true),
+            ("Show profile", ColumnAction::Profile, tools.has_profiles),
             (if is_pinned { "Unpin" } else { "Pin" }, ColumnAction::Pin(!is_pinned), true),
             ("Hide", ColumnAction::Hide, true),
         ];

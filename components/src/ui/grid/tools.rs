@@ -30,6 +30,7 @@ pub enum ColumnAction {
 
 #[derive(Clone, Copy)]
 pub struct DataTools {
+    pub has_profiles: bool,
     /// Each of these three takes a column of the grid.
     pub act: Callback<(usize, ColumnAction)>,
     pub can_sort: Callback<usize, bool>,

@@ -22,13 +22,12 @@ use crate::engine::value::{Keying, Spelled};
 use crate::model::{Cells, OwnedCell, Profile, ValueCount};
 
 pub async fn profile(pass: &Pass<'_>, leaf: usize) -> Result<Profile> {
-    let store = pass.store();
-    let metadata = store.metadata();
-    let keying = Keying::of(&metadata.leaf(metadata.checked_leaf(leaf)?).kind);
-    let slots = Slots::of(metadata.schema(), leaf);
+    let schema = pass.relation().schema();
+    let keying = Keying::of(&schema.leaf(leaf)?.kind);
+    let slots = Slots::of(schema, leaf);
     let mut nulls = 0;
     let mut figures = Figures::new(&keying);
-    let mut counter = Counter::new(store.budget(), &keying);
+    let mut counter = Counter::new(pass.relation().budget(), &keying);
     let mut first_look = |batch: &Batch| {
         nulls += slots.count_nulls(batch);
         each_value(batch, |value, times| {
@@ -76,6 +75,7 @@ pub async fn profile(pass: &Pass<'_>, leaf: usize) -> Result<Profile> {
         top: top.collect(),
         histogram: binner.finish(),
         lookalikes,
+        ..Profile::default()
     })
 }
 

@@ -175,7 +175,7 @@ impl<'a> Estimator<'a> {
         let mut done = 0;
         let mut stream = BatchStream::new(self.store, self.leaf, rows.clone().into());
         // A batch stands for a page, since what compression finds depends on where pages end.
-        let batches_in_page = (PAGE_BYTES / WRITE_BATCH / stream.row_bytes(id.group) as f64).ceil();
+        let batches_in_page = (PAGE_BYTES / WRITE_BATCH / stream.row_bytes(rows.start) as f64).ceil();
         let page_rows = PAGE_ROWS.min((batches_in_page * WRITE_BATCH) as u64);
         while let Some((batch, count)) = stream.next_of(page_rows).await? {
             self.add_batch(batch, count, &mut sums)?;

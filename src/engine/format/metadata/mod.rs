@@ -14,11 +14,11 @@ use parquet::file::metadata::{ParquetMetaData, SortingColumn};
 
 use super::extras::{Entry, Extras};
 use super::footer::{Detail, Footer};
-use super::schema::{Field, Leaf, Meaning, Schema};
+use super::schema::{Leaf, Meaning, Schema};
 use super::verbatim::Verbatim;
 use crate::engine::Result;
 use crate::engine::io::length;
-use crate::model::{ChunkId, FieldId, InspectError, Location, Spot, text_or_bytes};
+use crate::model::{ChunkId, InspectError, Location, Spot, text_or_bytes};
 
 pub struct Metadata {
     name: String,
@@ -124,11 +124,6 @@ impl Metadata {
         &self.schema.leaves[leaf]
     }
 
-    /// For an id that came from outside.
-    pub fn field(&self, id: FieldId) -> Result<&Field> {
-        self.schema.fields.get(id.0).ok_or_else(|| InspectError::Invalid(format!("there is no field {}", id.0)))
-    }
-
     pub fn column_order(&self, leaf: usize) -> Option<ColumnOrder> {
         self.bare.file_metadata().column_orders()?.get(leaf).copied()
     }
@@ -174,8 +169,7 @@ impl Metadata {
 
     /// For a position that came from outside.
     pub fn checked_leaf(&self, leaf: usize) -> Result<usize> {
-        let refusal = || InspectError::Invalid(format!("there is no column {leaf}"));
-        (leaf < self.leaves().len()).then_some(leaf).ok_or_else(refusal)
+        self.schema.leaf(leaf).map(|_| leaf)
     }
 
     /// For positions that came from outside.

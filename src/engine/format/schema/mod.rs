@@ -1,6 +1,7 @@
 //! The schema as the file declares it. arrow-rs gets a copy without annotations, so that none can block a read.
 
 mod annotation;
+mod declared;
 mod meaning;
 mod shape;
 
@@ -8,6 +9,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use annotation::{Annotation, Unit, ValueKind};
+pub use declared::{Content, Element};
 pub use meaning::{Frequency, Meaning};
 use parquet::basic::{ConvertedType, Repetition, Type as Physical};
 use parquet::schema::types::{SchemaDescPtr, SchemaDescriptor, Type, TypePtr};
@@ -18,7 +20,7 @@ use super::thrift::{TType, Value};
 use super::{idl, thrift};
 use crate::engine::Result;
 use crate::engine::io::guard;
-use crate::model::{InspectError, text_or_bytes, unique_names, units};
+use crate::model::{FieldId, InspectError, text_or_bytes, unique_names, units};
 
 /// A list takes two levels.
 pub const MAX_NESTING: usize = 250;
@@ -81,7 +83,8 @@ impl Schema {
                     return reader.skip(kind).map(|()| true);
                 }
                 for _ in 0..reader.list()?.1 {
-                    refusal = builder.add(&reader.value(TType::Struct)?).err();
+                    let element = reader.value(TType::Struct)?;
+                    refusal = builder.add(&element, Annotation::of(&element)).err();
                     if refusal.is_some() {
                         break;
                     }
@@ -91,6 +94,22 @@ impl Schema {
         });
         read.map_err(|error| malformed(thrift::describe(&error)))?;
         refusal.map_or_else(|| builder.finish(), Err)
+    }
+
+    /// The top-level columns with their names.
+    pub fn top_level(&self) -> impl Iterator<Item = (&str, &Shape)> + Clone {
+        let fields = self.fields.iter().filter(|field| field.route.is_empty());
+        fields.map(|field| (field.name.as_str(), &self.columns[field.column]))
+    }
+
+    /// For an id that came from outside.
+    pub fn field(&self, id: FieldId) -> Result<&Field> {
+        self.fields.get(id.0).ok_or_else(|| InspectError::Invalid(format!("there is no field {}", id.0)))
+    }
+
+    /// For a position that came from outside.
+    pub fn leaf(&self, leaf: usize) -> Result<&Leaf> {
+        self.leaves.get(leaf).ok_or_else(|| InspectError::Invalid(format!("there is no column {leaf}")))
     }
 
     /// The names from below the root down to `node`.
@@ -131,7 +150,7 @@ struct Builder {
 }
 
 impl Builder {
-    fn add(&mut self, element: &Value) -> Result<()> {
+    fn add(&mut self, element: &Value, annotation: Annotation) -> Result<()> {
         use idl::schema_element::*;
         let index = self.nodes.len();
         let name = element.bytes(NAME).ok_or_else(|| malformed(format!("element {index} has no name")))?;
@@ -163,7 +182,7 @@ impl Builder {
         let mut node = Node {
             name,
             repetition,
-            annotation: Annotation::of(element),
+            annotation,
             lacks_scale: has_old_annotation
                 && element.int(CONVERTED_TYPE) == Some(ConvertedType::DECIMAL as i64)
                 && element.int(SCALE).is_none(),

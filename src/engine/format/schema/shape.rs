@@ -15,6 +15,8 @@ pub struct Shape {
     pub definition: i16,
     pub leaves: Range<usize>,
     pub form: Form,
+    /// Of a column or of a struct's member.
+    pub field_id: Option<i64>,
 }
 
 #[derive(Clone, Debug)]
@@ -86,7 +88,7 @@ fn members(schema: &Schema, group: &Node) -> Vec<(String, Shape)> {
     let children = group.children.iter().map(|child| &schema.nodes[*child]);
     unique_names(children.clone().map(|child| child.name.as_str()))
         .into_iter()
-        .zip(children.map(|child| field(schema, child)))
+        .zip(children.map(|child| Shape { field_id: child.field_id, ..field(schema, child) }))
         .collect()
 }
 
@@ -100,12 +102,13 @@ fn field(schema: &Schema, node: &Node) -> Shape {
 
 fn list(repeated: &Node, item: Shape, is_map: bool) -> Shape {
     let form = Form::List { repetition: repeated.repetitions, item: Box::new(item), is_map };
-    Shape { definition: repeated.definition - 1, leaves: repeated.leaves.clone(), form }
+    Shape { definition: repeated.definition - 1, leaves: repeated.leaves.clone(), form, field_id: None }
 }
 
 /// One occurrence of a node.
 fn value(schema: &Schema, node: &Node) -> Shape {
-    let shape = |node: &Node, form| Shape { definition: node.definition, leaves: node.leaves.clone(), form };
+    let shape =
+        |node: &Node, form| Shape { definition: node.definition, leaves: node.leaves.clone(), form, field_id: None };
     let child = |node: &Node, index: usize| &schema.nodes[node.children[index]];
     if node.is_leaf {
         return shape(node, Form::Leaf);
@@ -138,6 +141,15 @@ fn value(schema: &Schema, node: &Node) -> Shape {
 }
 
 impl Shape {
+    /// Those of a struct, or the parts of a Variant.
+    pub fn members(&self) -> &[(String, Shape)] {
+        match &self.form {
+            Form::Struct(members) => members,
+            Form::Variant(stored) => stored.members(),
+            Form::Leaf | Form::List { .. } => &[],
+        }
+    }
+
     fn descend(&self, route: &[usize]) -> &Shape {
         match (&self.form, route) {
             (Form::Struct(members), [index, rest @ ..]) => members[*index].1.descend(rest),
@@ -157,6 +169,7 @@ impl Shape {
                     definition: self.definition,
                     leaves,
                     form: Form::List { repetition: *repetition, item, is_map: false },
+                    field_id: None,
                 }
             }
             _ => self.clone(),

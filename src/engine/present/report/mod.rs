@@ -6,7 +6,7 @@ mod writer;
 use std::collections::HashSet;
 
 use records::{diagnostics, entry_records, group_records, row_records, schema_records, tag_records};
-use writer::{Object, Records};
+use writer::{Object, RecordList};
 
 use crate::engine::Result;
 use crate::engine::analysis::tag;
@@ -61,7 +61,7 @@ pub async fn write_report(
         });
         top.list("warnings", &warnings);
     });
-    let mut records = Records::begin(head.get(0), metadata.name(), task);
+    let mut records = RecordList::begin(head.get(0), metadata.name(), task);
     schema_records(metadata, &mut records)?;
     for group in 0..metadata.groups() {
         task.progress(group as u64, metadata.groups() as u64).await;
@@ -75,13 +75,18 @@ pub async fn write_report(
 }
 
 /// The preview's rows, read again if it holds only the starts of some values.
-async fn preview_records(store: &PageStore, preview: &Table, records: &mut Records<'_>, task: &dyn Task) -> Result<()> {
+async fn preview_records(
+    store: &PageStore,
+    preview: &Table,
+    records: &mut RecordList<'_>,
+    task: &dyn Task,
+) -> Result<()> {
     let metadata = store.metadata();
     let Some(export) = preview.whole_export(ExportFormat::Json).filter(|_| !preview.is_whole()) else {
         return row_records(metadata, preview, records);
     };
-    let fields = export.columns.iter().map(|(_, origin)| (store, origin.field));
-    let mut gatherer = Gatherer::new(RowReader::new(fields, RowSet::default())?, store.budget());
+    let fields: Vec<_> = export.columns.iter().map(|(_, field)| *field).collect();
+    let mut gatherer = Gatherer::new(RowReader::new(store, &fields, RowSet::default())?, store.budget());
     let mut done = 0;
     let mut write = async |table: &Table| {
         row_records(metadata, table, records)?;

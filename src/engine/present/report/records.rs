@@ -1,7 +1,7 @@
 //! The records of each type.
 
 use super::has_statistics;
-use super::writer::{Object, Record, Records};
+use super::writer::{Object, Record, RecordList};
 use crate::engine::Result;
 use crate::engine::analysis::{chunk_statistics, tag};
 use crate::engine::format::{Metadata, Sizes};
@@ -19,7 +19,7 @@ fn node_path(metadata: &Metadata, node: usize) -> Vec<String> {
     metadata.schema().names(node).into_iter().map(str::to_owned).collect()
 }
 
-pub fn schema_records(metadata: &Metadata, records: &mut Records) -> Result<()> {
+pub fn schema_records(metadata: &Metadata, records: &mut RecordList) -> Result<()> {
     let schema = metadata.schema();
     let obstacles = metadata.obstacles();
     for (index, node) in schema.nodes.iter().enumerate() {
@@ -62,7 +62,7 @@ pub fn schema_records(metadata: &Metadata, records: &mut Records) -> Result<()> 
     Ok(())
 }
 
-pub fn group_records(metadata: &Metadata, group: usize, omit_values: bool, records: &mut Records) -> Result<()> {
+pub fn group_records(metadata: &Metadata, group: usize, omit_values: bool, records: &mut RecordList) -> Result<()> {
     let Sizes { stored, raw } = metadata.sizes(metadata.chunks_in(group));
     let rows = metadata.rows_in(group);
     let path = vec!["row_groups".to_owned(), group.to_string()];
@@ -143,7 +143,7 @@ fn statistics_attributes(metadata: &Metadata, id: ChunkId, omit_values: bool, at
     attributes.put("is_trusted", statistics.min.map(|_| statistics.distrust.is_none()));
 }
 
-pub fn entry_records(metadata: &Metadata, omit_values: bool, records: &mut Records) -> Result<()> {
+pub fn entry_records(metadata: &Metadata, omit_values: bool, records: &mut RecordList) -> Result<()> {
     metadata.entries().iter().enumerate().try_for_each(|(index, entry)| {
         let key = text_or_bytes(&entry.key).into_owned();
         records.add(
@@ -158,7 +158,7 @@ pub fn entry_records(metadata: &Metadata, omit_values: bool, records: &mut Recor
     })
 }
 
-pub fn row_records(metadata: &Metadata, table: &Table, records: &mut Records) -> Result<()> {
+pub fn row_records(metadata: &Metadata, table: &Table, records: &mut RecordList) -> Result<()> {
     (0..table.rows).try_for_each(|row| {
         let position = table.position(row).unwrap_or(0);
         let text =
@@ -176,7 +176,7 @@ pub fn row_records(metadata: &Metadata, table: &Table, records: &mut Records) ->
     })
 }
 
-pub fn tag_records(metadata: &Metadata, records: &mut Records) -> Result<()> {
+pub fn tag_records(metadata: &Metadata, records: &mut RecordList) -> Result<()> {
     metadata
         .leaves()
         .iter()
@@ -193,7 +193,7 @@ pub fn tag_records(metadata: &Metadata, records: &mut Records) -> Result<()> {
         })
 }
 
-pub fn diagnostics(findings: &[Finding], records: &mut Records) -> Result<()> {
+pub fn diagnostics(findings: &[Finding], records: &mut RecordList) -> Result<()> {
     findings.iter().try_for_each(|finding| {
         let path = vec!["diagnostics".to_owned(), finding.code.clone()];
         let text = format!("{}. {}", finding.title, finding.evidence);

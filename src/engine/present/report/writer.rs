@@ -49,7 +49,7 @@ pub struct Record {
     pub warnings: Vec<String>,
 }
 
-pub struct Records<'a> {
+pub struct RecordList<'a> {
     task: &'a dyn Task,
     source_file: &'a str,
     order: u64,
@@ -57,7 +57,7 @@ pub struct Records<'a> {
     json: Vec<u8>,
 }
 
-impl<'a> Records<'a> {
+impl<'a> RecordList<'a> {
     /// `head` is the report without its `content`.
     pub fn begin(head: Cell, source_file: &'a str, task: &'a dyn Task) -> Self {
         let mut json = Vec::new();

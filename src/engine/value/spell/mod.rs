@@ -11,7 +11,9 @@ use std::cell::RefCell;
 pub use meant::infinity;
 pub use number::{big_integer, float, int128, integer};
 use parquet::basic::Type as Physical;
-pub use time::{JULIAN_EPOCH, NANOS_PER_DAY, date, days_from, hybrid_days_from, julian_date, year_month_day};
+pub use time::{
+    JULIAN_EPOCH, NANOS_PER_DAY, date, days_from, hybrid_days_from, julian_date, timestamp, year_month_day,
+};
 pub use variant::variant;
 
 use crate::engine::format::{Annotation, Meaning, Unit, ValueKind};

@@ -1,0 +1,1 @@
+"""Tables of many files, written and read by other libraries."""
