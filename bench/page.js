@@ -74,7 +74,8 @@ async function timeFile(file) {
   await page.getByText('Browse file').waitFor()
   record('First load', await page.evaluate(() => performance.now()))
   if (statSync(file).isDirectory()) {
-    await time('Folder', grid('Files'), () => page.locator('input[webkitdirectory]').setInputFiles(file))
+    await time('First rows of a folder', rows, () => page.locator('input[webkitdirectory]').setInputFiles(file))
+    await time('Tab: Dataset', grid('Files'), press('tab', 'Dataset'))
     return page.close()
   }
   await time('First preview, cold worker', rows, () => page.locator('input[multiple]').setInputFiles(file))

@@ -35,6 +35,7 @@ for (const colorScheme of ['light', 'dark'] as const) {
     await expectNoViolations(page)
     await app.click('Close')
     await app.choose('Open folder', 'dataset')
+    await app.tab('Dataset')
     await expect(app.grid('Files')).toBeVisible()
     await expectNoViolations(page)
   })

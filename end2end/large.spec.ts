@@ -44,9 +44,9 @@ test('large values show their starts, and are whole in the detail, a copy and a 
 test('large values are compared and downloaded whole', async ({ app, page }) => {
   await compare(app, 'documents.parquet', 'edited.parquet')
 
-  await expect(page.getByText('1 cell differs')).toBeVisible()
-  const rows = JSON.parse(await app.download('Rows side by side: save as JSON'))
-  expect(rows[70]['text (second)'] === `${DOCUMENT(70)}!`).toBe(true)
+  await expect(page.getByText('1 row differs')).toBeVisible()
+  const rows = JSON.parse(await app.download('Download JSON'))
+  expect(rows[0]['text (new)'] === `${DOCUMENT(70)}!`).toBe(true)
 })
 
 test('fifty nested lists are read', async ({ app }) => {
@@ -124,7 +124,7 @@ test.describe('one click allows a value that alone passes the budget', () => {
   test('in a comparison', async ({ app, page }) => {
     await compare(app, 'over_budget.parquet', 'over_budget.parquet')
 
-    await allow(page.getByRole('region', { name: 'Rows side by side' }))
-    await expect(page.getByText('of 2 shared columns, no cell differs')).toBeVisible()
+    await allow(page.getByRole('region', { name: 'Rows', exact: true }))
+    await expect(page.getByText('No differences')).toBeVisible()
   })
 })

@@ -1,6 +1,6 @@
-// As the `rows` example, but through the release page: page-rows.js FILE START COUNT [--meant]
+// As the `rows` example, but through the release page: page-rows.js PATH START COUNT [--meant]
 
-import { createReadStream } from 'node:fs'
+import { createReadStream, statSync } from 'node:fs'
 import { pipeline } from 'node:stream/promises'
 import { chromium } from '@playwright/test'
 import { chromium as launchOptions } from './support/browsers.js'
@@ -15,7 +15,10 @@ async function printRows(page) {
   const button = (/** @type {string} */ name) => page.getByRole('button', { name, exact: true })
   const alert = page.getByRole('alert').first()
   const outcome = button('Download JSON').or(alert).first()
-  await page.locator('input[multiple]').setInputFiles(file)
+  await page
+    .locator(statSync(file).isDirectory() ? 'input[webkitdirectory]' : 'input[multiple]')
+    .first()
+    .setInputFiles(file)
   await outcome.waitFor()
   if (await page.getByText('Preview columns').count()) {
     await page.getByLabel('Stored values').setChecked(spelling !== '--meant')

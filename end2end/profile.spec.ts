@@ -42,7 +42,7 @@ test('a bar or a value filters to its rows, and the profile then is of the match
   await app.click('7: 2')
   await expect(app.matches).toContainText('2 of 3,000 rows')
   await app.click('‹ Back')
-  await panel.getByLabel('Profile of').selectOption({ label: 'The whole file' })
+  await panel.getByLabel('Profile of').selectOption({ label: 'All rows' })
   await expect(panel.getByRole('definition').first()).toHaveText('3,000')
 })
 

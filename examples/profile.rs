@@ -4,6 +4,8 @@ mod common;
 
 use std::process::ExitCode;
 
+use common::Failure;
+use common::opening::{OPTIONS, Opening};
 use parquet_inspector::engine::Collector;
 use parquet_inspector::model::{Filter, OwnedCell, Profile};
 use serde::Serialize;
@@ -56,9 +58,13 @@ fn column(path: &str, profile: Profile) -> Column<'_> {
 }
 
 fn main() -> ExitCode {
-    common::run("profile FILE|FOLDER", async |arguments| {
-        let [path] = arguments else { return Err(common::Failure::Usage) };
-        let (summary, rows) = common::open_rows(path, None).await?;
+    common::run(&format!("profile FILE|FOLDER {OPTIONS}"), async |arguments| {
+        let [path, options @ ..] = arguments else { return Err(Failure::Usage) };
+        let (opening, others) = Opening::split_off(options)?;
+        if !others.is_empty() {
+            return Err(Failure::Usage);
+        }
+        let (summary, rows) = opening.open(path).await?;
         let mut columns = Vec::new();
         for (index, leaf) in summary.leaves.iter().enumerate() {
             columns.push(column(&leaf.path, rows.profile(index, &Filter::default(), &Collector::default()).await?));

@@ -9,13 +9,14 @@ mod common;
 
 use std::process::ExitCode;
 
+use common::opening::{OPTIONS, Opening};
 use common::{Failure, Printer};
 use parquet_inspector::model::{
     Condition, ExportFormat, ExportRequest, Listing, Operator, RowWindow, Search, SortOrder, Spelling, Summary, quote,
     split_list, units,
 };
 
-const USAGE: &str = "rows FILE|FOLDER START COUNT [--where COLUMN OPERATOR VALUE]... [--search TEXT] [--sort COLUMN [--descending]] [--meant] [--version N]";
+const USAGE: &str = "rows FILE|FOLDER START COUNT [--where COLUMN OPERATOR VALUE]... [--search TEXT] [--sort COLUMN [--descending]] [--meant]";
 
 fn leaf(summary: &Summary, name: &str) -> Result<usize, String> {
     summary.find_leaf(name).ok_or_else(|| format!("No stored column is named “{name}”. `profile` lists their paths."))
@@ -52,7 +53,6 @@ fn listing(summary: &Summary, mut arguments: &[String]) -> Result<Listing, Failu
                 listing.order = Some(SortOrder { leaf, is_descending: false });
             }
             "--meant" => listing.filter.spelling = Spelling::Meant,
-            "--version" => _ = arguments.split_off_first(),
             "--descending" => is_descending = true,
             _ => return Err(Failure::Usage),
         }
@@ -64,16 +64,15 @@ fn listing(summary: &Summary, mut arguments: &[String]) -> Result<Listing, Failu
 }
 
 fn main() -> ExitCode {
-    common::run(USAGE, async |arguments| {
+    common::run(&format!("{USAGE} {OPTIONS}"), async |arguments| {
         let [path, start, count, options @ ..] = arguments else { return Err(Failure::Usage) };
         let window = RowWindow::new(units::parse_count(start)?, units::parse_count(count)?)?;
-        let version =
-            options.iter().position(|flag| flag == "--version").map(|flag| common::version(options.get(flag + 1)));
-        let (summary, rows) = common::open_rows(path, version.transpose()?).await?;
+        let (opening, options) = Opening::split_off(options)?;
+        let (summary, rows) = opening.open(path).await?;
         let request = ExportRequest {
             fields: summary.columns().map(|(id, _)| id).collect(),
             rows: window.range(),
-            listing: listing(&summary, options)?,
+            listing: listing(&summary, &options)?,
             format: ExportFormat::Json,
         };
         rows.spelled(request.listing.filter.spelling)?.export(&request, &Printer).await?;

@@ -1,7 +1,7 @@
 // Starts the worker that the query names. Its notices keep the page's watchdog quiet during a slow download.
 
 const query = new URL(import.meta.url).searchParams
-const name = ['profiler', 'dataset', 'trial'].find(name => name === query.get('worker')) ?? 'reader'
+const name = ['profiler', 'dataset', 'full'].find(name => name === query.get('worker')) ?? 'reader'
 /** @param {string} file */
 const address = file => new URL(`${file}?v=${encodeURIComponent(query.get('v') ?? '')}`, import.meta.url).href
 

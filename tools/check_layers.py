@@ -10,7 +10,7 @@ ROOT = Path(__file__).parent.parent
 # The modules of each folder. Each may use only those before it.
 LAYERS = {
     "src": "model engine worker bin",
-    "src/engine": "io format value pages decode scan analysis table present records file tables session",
+    "src/engine": "io format keys value pages decode scan analysis recovery table present records file tables session",
     "components/src": "browser client state ui panels widget",
     "components/src/ui": "frame controls feedback disclosure look order sketch media scalar tree plots rich cell_value "
     "detail table_export grid table strips chart blocks",

@@ -13,7 +13,7 @@ use serde_json::Value;
 use wasm_bindgen_cli_support::Bindgen;
 
 const TARGET: &str = "wasm32-unknown-unknown";
-const WORKERS: [&str; 4] = ["reader", "profiler", "dataset", "trial"];
+const WORKERS: [&str; 4] = ["reader", "profiler", "dataset", "full"];
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = env::args_os().skip(1).collect();

@@ -42,5 +42,7 @@ mod widget;
 
 pub use panels::*;
 pub use parquet_inspector::model;
-pub use state::{Comparison, Dataset, FileSource, Inspector, Options, PreviewState, ProfileScope, Status, Theme};
+pub use state::{
+    Comparison, Dataset, FileSource, Inspector, KeyProvider, Options, PreviewState, ProfileScope, Status, Theme,
+};
 pub use widget::{Panel, ParquetInspector, ParquetInspectorProps};

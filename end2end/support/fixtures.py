@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from deltalake import DeltaTable, write_deltalake
 
 sys.path.append(str(Path(__file__).parents[2] / "tools/readers"))
 from feature_files import with_encryption
@@ -143,6 +144,16 @@ def datasets() -> None:
     write("as_double.parquet", {"id": [9007199254740992.0, 7.0], "same": ["a", "b"]}, compression="zstd")
 
 
+def tables() -> None:
+    rows = pa.table({"id": range(10), "name": [f"n{row}" for row in range(10)]})
+    write_deltalake(OUT / "delta", rows)
+    DeltaTable(OUT / "delta").delete("id = 3")
+    DeltaTable(OUT / "delta").update({"name": "'seven'"}, predicate="id = 7")
+    write_deltalake(OUT / "future", rows)
+    protocol = {"minReaderVersion": 3, "minWriterVersion": 7, "readerFeatures": ["teleportation"]}
+    (OUT / f"future/_delta_log/{1:020}.json").write_text(json.dumps({"protocol": protocol}))
+
+
 if __name__ == "__main__":
-    for make in (values, orders, meanings, large, faults, datasets):
+    for make in (values, orders, meanings, large, faults, datasets, tables):
         make()

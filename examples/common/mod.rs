@@ -2,13 +2,16 @@
 
 #![allow(dead_code, reason = "each example uses only some of it")]
 
+pub mod opening;
+
+use std::fs::File;
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::process::ExitCode;
 
 use futures::future::LocalBoxFuture;
-use parquet_inspector::engine::{Files, ParquetFile, ParquetTable, Records, Task};
+use parquet_inspector::engine::{Files, ParquetFile, Task};
 use parquet_inspector::model::{DEFAULT_BUDGET, InspectError, Summary};
 
 pub enum Failure {
@@ -56,25 +59,16 @@ pub fn version(argument: Option<&String>) -> Result<i64, Failure> {
     Ok(typed.parse().map_err(|_| format!("“{typed}” is no version."))?)
 }
 
-pub async fn open_file(path: &str) -> Result<ParquetFile, Failure> {
-    let source = std::fs::File::open(path).map_err(|error| format!("{path}: {error}"))?;
-    let name = Path::new(path).file_name().unwrap_or_default().to_string_lossy();
-    Ok(ParquetFile::open(&name, source, DEFAULT_BUDGET).await?)
+pub fn source(path: &str) -> Result<File, Failure> {
+    Ok(File::open(path).map_err(|error| format!("{path}: {error}"))?)
 }
 
-/// A file, or a folder at a version.
-pub async fn open_rows(path: &str, version: Option<i64>) -> Result<(Summary, Records), Failure> {
-    let mut files = files(path)?;
-    if files.chosen.is_folder {
-        files.chosen.version = version;
-        let table = ParquetTable::open(files, DEFAULT_BUDGET, &Printer).await?;
-        return Ok((table.summary(), Records::clone(&table)));
-    }
-    if version.is_some() {
-        return Err("A file has no versions.".to_owned().into());
-    }
-    let file = open_file(path).await?;
-    Ok((file.summary(), Records::clone(&file)))
+pub fn file_name(path: &str) -> String {
+    Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub async fn open_file(path: &str) -> Result<ParquetFile, Failure> {
+    Ok(ParquetFile::open(&file_name(path), source(path)?, DEFAULT_BUDGET).await?)
 }
 
 /// For after an answer has been printed.

@@ -5,39 +5,15 @@ use std::rc::Rc;
 use js_sys::Promise;
 use parquet_inspector::engine::{Collector, ParquetFile};
 use parquet_inspector::model::{
-    ColumnsExport, DEFAULT_BUDGET, ExportFormat, ExportRequest, FieldId, InspectError, PreviewRequest, Query,
-    ReportOptions, RowWindow, Summary, ask,
+    DEFAULT_BUDGET, ExportFormat, ExportRequest, FieldId, InspectError, PreviewRequest, RowWindow, Summary,
 };
-use parquet_inspector::worker::{self, Activity, BlobSource, route};
+use parquet_inspector::worker::{self, Activity, BlobSource, file_routes};
 use wasm_bindgen::prelude::*;
 
 /// Starts answering the page.
 #[wasm_bindgen]
 pub fn serve() {
-    worker::serve(vec![
-        route::<ask::Open>(),
-        route::<ask::Allow>(),
-        route::<Query>(),
-        route::<PreviewRequest>(),
-        route::<ExportRequest>(),
-        route::<ColumnsExport>(),
-        route::<ReportOptions>(),
-        route::<ask::WholeValue>(),
-        route::<ask::GroupRows>(),
-        route::<ask::CheckConditions>(),
-        route::<ask::CountMatches>(),
-        route::<ask::CountFurther>(),
-        route::<ask::Positions>(),
-        route::<ask::Columns>(),
-        route::<ask::Chunks>(),
-        route::<ask::Pages>(),
-        route::<ask::Layout>(),
-        route::<ask::FooterNodes>(),
-        route::<ask::Skipping>(),
-        route::<ask::Readers>(),
-        route::<ask::Verify>(),
-        route::<ask::Findings>(),
-    ]);
+    worker::serve(file_routes());
 }
 
 /// The same engine without the message loop, for a benchmark that runs in a worker of its own.

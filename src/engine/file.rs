@@ -11,6 +11,7 @@ use super::analysis::{
 };
 use super::format::Metadata;
 use super::io::{Budget, Collector, Input, Source, Task};
+use super::keys::unlock_footer;
 use super::pages::PageStore;
 use super::present::{
     cell_view, chunk_view, chunks_view, column_view, columns_view, dictionary_view, distribution_view, entry_view,
@@ -19,7 +20,7 @@ use super::present::{
 };
 use super::records::Records;
 use crate::model::{
-    ChunkId, ChunkStorage, ColumnStorage, Condition, Fault, Finding, GroupSkipping, InspectError, PageList, Part,
+    ChunkId, ChunkStorage, ColumnStorage, Condition, Fault, Finding, GroupSkipping, InspectError, Keys, PageList, Part,
     Place, Preview, PreviewRequest, Query, ReaderVerdict, ReportOptions, Spelling, Summary, Verification, View,
 };
 
@@ -47,6 +48,13 @@ impl ParquetFile {
     /// Reads the footer. Later reads hold at most `budget` bytes of payload at a time.
     pub async fn open(name: &str, source: impl Source + 'static, budget: u64) -> Result<Self> {
         Ok(Self::new(PageStore::open(name, Input::new(Box::new(source)), Budget::new(budget)).await?))
+    }
+
+    /// As [`Self::open`], for a file that may be encrypted. A column whose key is missing or wrong stays locked.
+    pub async fn open_with_keys(name: &str, source: impl Source + 'static, budget: u64, keys: &Keys) -> Result<Self> {
+        let input = Input::new(Box::new(source));
+        let metadata = Metadata::parse(name, unlock_footer(&input, keys).await?)?;
+        Ok(Self::new(PageStore::new(metadata, input, Budget::new(budget))))
     }
 
     pub(super) fn new(store: PageStore) -> Self {

@@ -8,9 +8,11 @@ use super::Result;
 use super::file::ParquetFile;
 use super::format::{Footer, Metadata};
 use super::io::{Budget, Input, Memory, Source, Task};
+use super::keys::unlock_footer;
 use super::pages::PageStore;
 use super::present::{dataset_view, footer_nodes, footer_view};
 use super::records::Records;
+use super::recovery::recover;
 use super::table::{Dataset, Inventory, add_parts};
 use super::tables::{Files, Pair, ParquetTable};
 use crate::model::{
@@ -122,11 +124,19 @@ impl Context<'_> {
         Files { chosen, sources }
     }
 
-    async fn open(mut self, ask::Open { name, budget }: ask::Open) -> Result<Summary> {
-        let source =
-            self.sources.pop().ok_or_else(|| InspectError::Invalid("no file came with the request".to_owned()))?;
-        let input = Input::new(source);
-        let footer = Footer::read(&input).await?;
+    /// Takes the next of the attached files.
+    fn source(&mut self) -> Result<Box<dyn Source>> {
+        let missing = || InspectError::Invalid("no file came with the request".to_owned());
+        (!self.sources.is_empty()).then(|| self.sources.remove(0)).ok_or_else(missing)
+    }
+
+    async fn open(
+        mut self,
+        ask::Open { name, budget }: ask::Open,
+        read_footer: impl AsyncFnOnce(&Input) -> Result<Rc<Footer>>,
+    ) -> Result<Summary> {
+        let input = Input::new(self.source()?);
+        let footer = read_footer(&input).await?;
         self.held().footer = Some(footer.clone());
         let file =
             Rc::new(ParquetFile::new(PageStore::new(Metadata::parse(&name, footer)?, input, Budget::new(budget))));
@@ -147,7 +157,7 @@ impl Context<'_> {
         let shelf = self.files(folder).shelve(&Budget::new(DEFAULT_BUDGET), &Memory::default());
         let inventory = Inventory::take(shelf.clone(), version, self.task).await?;
         let name = |position| ask::PartName { position, path: shelf.path(position).to_owned() };
-        let names = inventory.files_to_read()?.into_iter().map(name).collect();
+        let names = inventory.files_to_read().into_iter().map(name).collect();
         self.held().other = Some(Rc::new(RefCell::new(Dataset::new(inventory))));
         Ok(names)
     }
@@ -181,7 +191,10 @@ macro_rules! respond {
 }
 
 respond! {
-    ask::Open: |request, context| context.open(request).await,
+    ask::Open: |request, context| context.open(request, Footer::read).await,
+    ask::OpenWithKeys: |Self(request, keys), context| {
+        context.open(request, async |input| unlock_footer(input, &keys).await).await
+    },
     ask::Allow: |Self(bytes), context| {
         context.records()?.allow(bytes);
         Ok(())
@@ -218,6 +231,7 @@ respond! {
     ask::Verify: |_, context| context.stored_file()?.verify(context.task).await,
     ask::Findings: |_, context| context.stored_file()?.findings_so_far(context.task).await,
     ask::TrySizes: |_, context| context.stored_file()?.size_trial(context.task).await,
+    ask::Recover: |_, context| recover(context.source()?.into(), context.source().ok(), context.task).await,
 
     ask::OpenTable: |request, context| context.open_table(request).await,
     ask::TableSchema: |_, context| Ok(context.other::<ParquetTable>()?.schema_view()),

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Ask, ChunkId, ChunkStorage, ColumnStorage, ColumnsExport, Condition, ExportRequest, FieldId, Filter, Finding,
-    FooterNode, FooterPosition, GroupSkipping, InspectError, Listing, MatchCount, OwnedCell, PageList, Part, Preview,
-    PreviewRequest, Profile, Query, Question, ReaderVerdict, ReportOptions, Role, RowHome, RowWindow, Summary,
-    Verification, View, Written,
+    FooterNode, FooterPosition, GroupSkipping, InspectError, Keys, Listing, MatchCount, OwnedCell, PageList, Part,
+    Preview, PreviewRequest, Profile, Query, Question, ReaderVerdict, Recovery, ReportOptions, Role, RowHome,
+    RowWindow, Summary, Verification, View, Written,
 };
 
 /// Pairs each request with its answer, under one role.
@@ -49,6 +49,7 @@ answers! { Question:
 
 answers! { Opens:
     Open => Summary,
+    OpenWithKeys => Summary,
     OpenTable => Summary,
     OpenDifferences => Summary,
     OpenDataset => Vec<PartName>,
@@ -67,6 +68,7 @@ answers! { Asks:
     ColumnsExport => Written,
     ProfileOf => Profile,
     TrySizes => View,
+    Recover => Recovery,
     DatasetView => View,
     TableSchema => View,
     Versions => Vec<(i64, String)>,
@@ -179,6 +181,10 @@ pub struct Open {
     pub budget: u64,
 }
 
+/// As [`Open`], for a file that may be encrypted.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OpenWithKeys(pub Open, pub Keys);
+
 /// Lets one value or page of the open file or table take this many bytes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Allow(pub u64);
@@ -186,6 +192,10 @@ pub struct Allow(pub u64);
 /// The size trial, which has a worker of its own.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TrySizes;
+
+/// Walks the attached file, which has no usable footer. A second is a healthy file of the same schema.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recover;
 
 /// One file of a dataset.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::units::{bytes, count};
-use super::{FieldId, Location, MAX_BUDGET};
+use super::{Encryption, FieldId, KeyState, Location, MAX_BUDGET};
 
 /// What an error means for the user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,6 +84,15 @@ pub enum InspectError {
     /// A column is encrypted.
     #[error("it is encrypted")]
     Locked,
+    /// A column is encrypted, and the key that was given does not open it.
+    #[error("it is encrypted, and its key {}", .0.fault().unwrap_or_default())]
+    WrongKey(KeyState),
+    /// The footer cannot be decrypted, or its signature fails. Holds what the file wants.
+    #[error("{}", .0.why_shut())]
+    NeedsKeys(Box<Encryption>),
+    /// An encrypted part is not as it was written.
+    #[error("its encrypted bytes fail their check, so they were changed or moved")]
+    FailedTag,
     /// Reading would hold more payload than the budget allows.
     #[error("reading needs at least {}, over the budget of {}", bytes(*needed), bytes(*budget))]
     OverBudget {
@@ -155,10 +164,13 @@ impl InspectError {
             | Self::Undecodable { .. }
             | Self::Inconsistent(_)
             | Self::Checksum { .. }
+            | Self::FailedTag
             | Self::Crashed(_)
             | Self::FileChanged => ErrorKind::Damaged,
             Self::Unsupported(_)
             | Self::Locked
+            | Self::WrongKey(_)
+            | Self::NeedsKeys(_)
             | Self::WorkerLoad(_)
             | Self::WorkerVersion { .. }
             | Self::Unavailable(_)
@@ -194,7 +206,12 @@ impl InspectError {
 
     /// Whether the cause is an encrypted column.
     pub fn is_locked(&self) -> bool {
-        *self.cause() == Self::Locked
+        matches!(self.cause(), Self::Locked | Self::WrongKey(_))
+    }
+
+    /// Whether it says that a file starts as Parquet, but has no footer that can be used.
+    pub fn may_be_recovered(&self) -> bool {
+        matches!(self, Self::Truncated(_) | Self::FooterOutOfBounds { .. } | Self::Undecodable { .. })
     }
 
     /// The budget that would let the operation through, if the budget stopped it.

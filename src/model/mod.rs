@@ -3,6 +3,7 @@
 pub mod ask;
 mod cells;
 pub mod dataset;
+mod encryption;
 mod error;
 mod escape;
 mod export;
@@ -17,6 +18,7 @@ mod preview;
 mod profile;
 mod protocol;
 mod query;
+mod recovery;
 mod skipping;
 mod spelling;
 mod storage;
@@ -31,6 +33,7 @@ mod verification;
 mod view;
 
 pub use cells::{Cell, Cells, Kind, OwnedCell};
+pub use encryption::{Encryption, Key, KeyState, Keys, WantedKey};
 pub use error::{ErrorKind, InspectError};
 pub use escape::{spell_bytes, text_or_bytes};
 pub use export::{ColumnsExport, ExportFormat, ExportRequest, Formulas, ReportOptions, TableWriter, Written};
@@ -45,6 +48,7 @@ pub use preview::{Preview, PreviewRequest, RowWindow};
 pub use profile::{Bin, Histogram, Profile, Remark, ValueCount};
 pub use protocol::{Ask, Progress, Question, Role};
 pub use query::Query;
+pub use recovery::{Recovery, RecoveryEnd, Repair};
 pub use skipping::{GroupSkipping, PageSkipping, SkipReason};
 pub use spelling::Spelling;
 pub use storage::{

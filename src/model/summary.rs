@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{InspectError, Origin, TableFacts, folded, units};
+use super::{Encryption, InspectError, Origin, TableFacts, folded, units};
 
 /// A position in [`Summary::fields`]. Names can repeat, so they identify nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -71,6 +71,8 @@ pub struct Summary {
     pub problems: Vec<InspectError>,
     /// Whether it is about a file.
     pub origin: Origin,
+    /// How it is encrypted, and how the keys have fared.
+    pub encryption: Option<Encryption>,
 }
 
 impl Summary {

@@ -23,4 +23,4 @@ pub use blob_source::BlobSource;
 pub use bridge::{Bridge, Command, Envelope, Event, Handler, Notice, ObjectCodec, pack, unpack};
 pub use serde_bytes::ByteBuf;
 #[cfg(feature = "worker")]
-pub use server::{Route, route, serve};
+pub use server::{Route, file_routes, route, serve};

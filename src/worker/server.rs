@@ -17,7 +17,10 @@ use super::activity::{self, notify, notify_read};
 use super::running::Running;
 use super::{Activity, BlobSource, Bridge, Command, Envelope, Event, Handler, Notice, ObjectCodec, pack, unpack, url};
 use crate::engine::{Respond, Result, Session, Source, Task, field_being_read, use_zone_rules};
-use crate::model::{InspectError, Role, Spelling, UrlSource, VERSION};
+use crate::model::{
+    ColumnsExport, ExportRequest, InspectError, PreviewRequest, Query, ReportOptions, Role, Spelling, UrlSource,
+    VERSION, ask,
+};
 
 const OTHER_BUILD: &str = "the page and the worker are from different builds";
 
@@ -55,6 +58,34 @@ pub fn route<R: Respond>() -> Route {
         Box::pin(async move { Ok(pack(&session.ask_spelled(request, spelling, sources, task).await?)) })
     };
     Route { name: R::NAME, role: R::ROLE, answer }
+}
+
+/// All that the page asks of a file as it is browsed.
+pub fn file_routes() -> Vec<Route> {
+    vec![
+        route::<ask::Open>(),
+        route::<ask::Allow>(),
+        route::<Query>(),
+        route::<PreviewRequest>(),
+        route::<ExportRequest>(),
+        route::<ColumnsExport>(),
+        route::<ReportOptions>(),
+        route::<ask::WholeValue>(),
+        route::<ask::GroupRows>(),
+        route::<ask::CheckConditions>(),
+        route::<ask::CountMatches>(),
+        route::<ask::CountFurther>(),
+        route::<ask::Positions>(),
+        route::<ask::Columns>(),
+        route::<ask::Chunks>(),
+        route::<ask::Pages>(),
+        route::<ask::Layout>(),
+        route::<ask::FooterNodes>(),
+        route::<ask::Skipping>(),
+        route::<ask::Readers>(),
+        route::<ask::Verify>(),
+        route::<ask::Findings>(),
+    ]
 }
 
 /// Starts answering the page. The worker holds only the code that these routes need.

@@ -36,6 +36,22 @@ fn parts_come_in_path_order_with_their_partition_values_last() {
 }
 
 #[test]
+fn padded_months_and_fractions_in_paths_are_numbers() {
+    let parts = folder([("m=01/x=0.5/v=1.10/a", part([1])), ("m=12/x=10.25/v=1.1/a", part([2]))]);
+    let fields = open_table(files_of(&parts)).unwrap().summary().fields;
+
+    assert!(fields.iter().map(|field| &field.type_label).eq(["INT64", "INT64", "DOUBLE", "STRING"]));
+}
+
+#[test]
+fn of_a_spark_stream_only_committed_files_count() {
+    let entry = format!("v1\n{{\"path\":\"file:///out/k=1/a\",\"size\":{}}}", part([1]).len());
+    let parts = folder([("k=1/a", part([1])), ("k=1/b", part([2])), ("_spark_metadata/0", entry.into_bytes())]);
+
+    assert_eq!(table_lines(&parts).unwrap(), ["id,k", "1,1"]);
+}
+
+#[test]
 fn a_column_in_the_file_counts_before_the_path() {
     let own = write([("id", integers([1])), ("n", integers([7]))], usual());
 

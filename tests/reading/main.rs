@@ -17,6 +17,7 @@ mod panics;
 mod profiles;
 mod questions;
 mod random;
+mod recovery;
 mod types;
 mod value;
 mod windows;

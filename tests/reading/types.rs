@@ -1,6 +1,9 @@
 //! Types and shapes that today's writers do not produce.
 
 use futures::executor::block_on;
+use parquet_inspector::engine::{Collector, Files, ParquetTable};
+use parquet_inspector::model::DEFAULT_BUDGET;
+use parquet_inspector::model::ask::Chosen;
 use parquet_inspector::model::{ErrorKind, FieldId, PreviewRequest, RowWindow};
 
 use crate::common::*;
@@ -140,6 +143,22 @@ fn a_shredded_variant_is_joined_with_its_binary_rest() {
     let file = File::new(&schema, 1, &parts.map(|part| vec![Page::single(&part)]));
 
     assert_eq!(values(&file).unwrap(), [r#"{"a":"5","b":"hi"}"#]);
+}
+
+#[test]
+fn the_files_of_a_table_may_each_shred_a_variant_in_their_own_way() {
+    let file = |physical, typed: Vec<u8>| {
+        let variant = group("v", REQUIRED, 2).logical(16);
+        let schema = [variant, leaf("metadata", REQUIRED, BYTES), leaf("typed_value", REQUIRED, physical)];
+        File::new(&schema, 1, &[prefixed(NO_KEYS), typed].map(|part| vec![Page::single(&part)])).bytes()
+    };
+    let parts = [file(INT64, ints(&[5, 0])), file(INT32, ints(&[7]))];
+    let sources = parts.map(|part| Box::new(bytes::Bytes::from(part)) as _).into();
+    let chosen = Chosen::folder("table".to_owned(), vec!["a".to_owned(), "b".to_owned()]);
+    let table = block_on(ParquetTable::open(Files { chosen, sources }, DEFAULT_BUDGET, &Collector::default())).unwrap();
+
+    let request = PreviewRequest::new([FieldId(0)], RowWindow::default());
+    assert_eq!(column(&block_on(table.preview(&request)).unwrap(), 0).unwrap(), [r#""5""#, "7"]);
 }
 
 #[test]

@@ -56,7 +56,8 @@ fn side_picker(comparison: Comparison, dataset: Option<Dataset>, side: usize) ->
     };
     view! {
         <div class="pqi-stack" role="group" aria-label=["First file", "Second file"][side]>
-            <div class="pqi-row">{file} {folder} {name}</div>
+            {name}
+            <div class="pqi-row">{file} {folder}</div>
             {fresh(move || version_menu(comparison, side))}
             {move || dataset.and_then(|dataset| part_finder(comparison, dataset, side))}
         </div>
@@ -142,7 +143,7 @@ fn key_picker(comparison: Comparison, choices: Vec<String>) -> AnyView {
         Some(note("pqi-hint", words))
     };
     view! {
-        <div class="pqi-row pqi-key" role="group" aria-label="Key">
+        <div class="pqi-row pqi-matching" role="group" aria-label="Key">
             {select("Key columns", options, first_line, add)} {move || key().into_iter().map(chip).collect_view()} {remark}
         </div>
     }

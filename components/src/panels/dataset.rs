@@ -27,7 +27,9 @@ pub fn DatasetPanel(
         Place::File(position) => _ = on_open.zip(dataset.file(position)).map(|(on_open, file)| on_open.run(file)),
         Place::Version(version) => {
             dataset.show_version(version);
-            on_version.zip(dataset.folder().get_untracked()).map(|(on_version, folder)| on_version.run(folder));
+            if let Some((on_version, folder)) = on_version.zip(dataset.folder().get_untracked()) {
+                on_version.run(folder);
+            }
         }
         _ => {}
     });

@@ -2,6 +2,8 @@ use leptos::prelude::*;
 use parquet_inspector::model::{InspectError, units};
 
 use super::drop_zone::Opener;
+use super::keys::keys_section;
+use super::rescue::recovery_section;
 use crate::browser::Dropped;
 use crate::ui::{Picking, Scope, alert, button, file_button, frame, note, tip};
 use crate::{Dataset, FileSource, Inspector, Status};
@@ -49,6 +51,7 @@ fn picker(opener: Opener, can_open: bool, more: Option<AnyView>) -> AnyView {
         Status::Opening => "Reading metadata…",
         Status::Cancelled => "Opening was cancelled",
         Status::Inspected(summary) if !summary.is_file() => "Table open",
+        Status::Inspected(_) if inspector.recovery().with(Option::is_some) => "Rows recovered",
         Status::Inspected(_) => "File inspected",
         Status::Failed(_) if is_folder() => "Its rows cannot be shown",
         Status::Failed(_) => "The file could not be opened",
@@ -106,7 +109,8 @@ fn picker(opener: Opener, can_open: bool, more: Option<AnyView>) -> AnyView {
     view! {
         <div class="pqi-picker" class:pqi-blank=is_blank>
             <div class="pqi-invitation">
-                <h2>{if dataset.is_some() { "Drop a Parquet file or folder here" } else { "Drop a Parquet file here" }}</h2>
+                <h2>"Drop a Parquet file here"</h2>
+                {dataset.map(|_| note("pqi-text", "Or a folder, or a Delta or Iceberg table."))}
                 {note("pqi-text", "See its exact values, how it is stored, and why it is large, slow or refused. Any size; it never leaves this browser.")}
             </div>
             <div class="pqi-title">
@@ -126,6 +130,8 @@ fn picker(opener: Opener, can_open: bool, more: Option<AnyView>) -> AnyView {
         </div>
         {move || if let Status::Failed(error) = status.get() { Some(alert(scope, &error, None)) } else { None }}
         {retry}
+        {keys_section(inspector)}
+        {recovery_section(inspector, dataset)}
     }
     .into_any()
 }

@@ -27,6 +27,7 @@ rows_panel! {
 
 fn panel(scope: Scope, inspector: Inspector, summary: &Arc<Summary>) -> AnyView {
     let leaves = summary.leaves.len();
+    let lack = summary.incompleteness().map(|error| note("pqi-hint", error.to_string()));
     let summary = StoredValue::new(summary.clone());
     let filter = Memo::new(move |_| inspector.filter());
     let chosen = RwSignal::new(ProfileScope::Matches);
@@ -77,6 +78,7 @@ fn panel(scope: Scope, inspector: Inspector, summary: &Arc<Summary>) -> AnyView 
     };
     view! {
         <div class="pqi-stack" node_ref=element>
+            {lack}
             <div hidden=move || filter.read().is_empty()>{choice("Profile of", &SCOPES, chosen)}</div>
             <div class="pqi-row pqi-optional">{offer} {job_status(scope, *inspector.profiles.job, "Profiling")} {left}</div>
             <div class="pqi-stack" hidden=move || column.get().is_some()>

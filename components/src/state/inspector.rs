@@ -4,13 +4,16 @@ use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
-use parquet_inspector::model::{FieldId, Finding, InspectError, MAX_BUDGET, Place, RowWindow, Spelling, Summary, ask};
+use parquet_inspector::model::{
+    FieldId, Finding, InspectError, MAX_BUDGET, Place, Recovery, RowWindow, Spelling, Summary, ask,
+};
 
 use super::listing::ListingState;
 use super::parts::LeftTable;
 use super::preview::PreviewJobs;
 use super::profiles::ProfileState;
-use super::{FileSource, Job, Options, Phase, PreviewState, Remote, Run};
+use super::remote::WorkerKind;
+use super::{FileSource, Job, KeyProvider, Options, Phase, PreviewState, Remote, Run};
 use crate::browser;
 
 /// The number of columns that start selected.
@@ -71,7 +74,9 @@ pub struct Inspector {
     pub(super) host_remote: Remote,
     shows_stored_values: RwSignal<bool>,
     answer_spelling: RwSignal<Option<Spelling>>,
-    source: RwSignal<Option<FileSource>>,
+    pub(super) source: RwSignal<Option<FileSource>>,
+    pub(super) key_provider: StoredValue<Option<KeyProvider>>,
+    pub(crate) recovering: Job<Recovery>,
     pub(crate) opening: Job<Summary>,
     /// The table that the file was reached from.
     pub(super) left_table: RwSignal<Option<LeftTable>>,
@@ -122,6 +127,8 @@ impl Inspector {
             answer_spelling,
             lasting_window,
             source: RwSignal::default(),
+            key_provider: StoredValue::new(None),
+            recovering: Job::new(reader),
             opening,
             left_table: RwSignal::default(),
             previews: PreviewJobs::new(host_remote),
@@ -202,11 +209,11 @@ impl Inspector {
 
     /// `arrange` runs between opening and the first preview.
     pub(super) fn open_and(self, source: FileSource, arrange: impl FnOnce() + 'static) {
-        self.open_when_ready(source.has_many_files(), async { Ok(source) }.boxed_local(), Box::new(arrange));
+        self.open_when_ready(source.worker(), async { Ok(source) }.boxed_local(), Box::new(arrange));
     }
 
     pub(crate) fn open_when_listed(self, folder: impl Future<Output = FileSource> + 'static) {
-        self.open_when_ready(true, folder.map(Ok).boxed_local(), Box::new(|| ()));
+        self.open_when_ready(Some(WorkerKind::Dataset), folder.map(Ok).boxed_local(), Box::new(|| ()));
     }
 
     /// Opens the sample file from the asset folder.
@@ -218,13 +225,13 @@ impl Inspector {
                 .ok_or_else(|| InspectError::Unavailable("the sample could not be loaded".to_owned()))?;
             Ok(FileSource::from(blob).with_name("sample.parquet"))
         };
-        self.open_when_ready(false, sample.boxed_local(), Box::new(|| ()));
+        self.open_when_ready(None, sample.boxed_local(), Box::new(|| ()));
     }
 
     /// Fails to open something that is no file.
     pub(crate) fn refuse(self, why: &'static str) {
         self.open_when_ready(
-            false,
+            None,
             async move { Err(InspectError::Invalid(why.to_owned())) }.boxed_local(),
             Box::new(|| ()),
         );
@@ -238,12 +245,12 @@ impl Inspector {
 
     fn open_when_ready(
         self,
-        has_many_files: bool,
+        worker: Option<WorkerKind>,
         source: LocalBoxFuture<'static, Result<FileSource, InspectError>>,
         arrange: Box<dyn FnOnce()>,
     ) {
         self.forget_file();
-        self.remote.use_for_tables(has_many_files);
+        self.remote.stand_in(worker);
         self.prepare();
         self.opening.start(async move {
             let source = match source.await {
@@ -253,8 +260,7 @@ impl Inspector {
                     return Some(Err(error));
                 }
             };
-            self.source.set(Some(source.clone()));
-            match source.open_in(*self.opening, self.first_budget()).await? {
+            match self.open_with_provided_keys(source).await? {
                 Ok(summary) => self.begin_with(summary, arrange),
                 Err(error) => self.opening.fail(error),
             }
@@ -271,11 +277,22 @@ impl Inspector {
     }
 
     fn jobs(self) -> impl Iterator<Item = Run> {
-        let others = [*self.opening, *self.finding, *self.listing.counting, *self.listing.sorting, *self.profiles.job];
+        let others = [
+            *self.opening,
+            *self.recovering,
+            *self.finding,
+            *self.listing.counting,
+            *self.listing.sorting,
+            *self.profiles.job,
+        ];
         others.into_iter().chain(self.previews.all())
     }
 
     fn forget_file(self) {
+        // Only the end of a worker takes keys out of its memory.
+        if self.source.with_untracked(|source| source.as_ref().is_some_and(FileSource::has_keys)) {
+            self.remote.shut_down();
+        }
         self.remote.forget();
         self.jobs().for_each(Run::reset);
         self.relist(|listing| listing.clear());
@@ -295,7 +312,7 @@ impl Inspector {
     pub fn clear(self) {
         self.forget_file();
         self.remote.shut_down();
-        self.remote.use_for_tables(false);
+        self.remote.stand_in(None);
     }
 
     /// Stops all running work. The metadata stays.
@@ -469,12 +486,17 @@ impl Inspector {
         self.source.get_untracked().into_iter().for_each(|source| self.open(source.allowing_whole_download()));
     }
 
-    /// The file's name without its suffix, for downloads. It says if they are incomplete.
+    /// The file's name without its suffix, for downloads. It says if they are incomplete or recovered.
     pub(crate) fn stem(self) -> String {
         self.source.with_untracked(|source| {
             let name = source.as_ref().and_then(|source| source.name().rsplit('/').next()).unwrap_or_default();
             let is_incomplete = self.summary.get_untracked().is_some_and(|summary| summary.incompleteness().is_some());
-            [name.strip_suffix(".parquet").unwrap_or(name), if is_incomplete { "-incomplete" } else { "" }].concat()
+            let mark = match source.as_ref().and_then(FileSource::recovery) {
+                Some(_) => "-recovered",
+                None if is_incomplete => "-incomplete",
+                None => "",
+            };
+            [name.strip_suffix(".parquet").unwrap_or(name), mark].concat()
         })
     }
 }

@@ -25,6 +25,13 @@ impl Inspector {
         self.left_table.set(left);
     }
 
+    /// Opens another form of the same file, which still leads back to its table.
+    pub(crate) fn reopen(self, file: FileSource) {
+        let left = self.left_table.get_untracked();
+        self.open(file);
+        self.left_table.set(left);
+    }
+
     fn as_it_is(self) -> Option<LeftTable> {
         self.summary().get()?.table()?;
         Some(LeftTable {

@@ -19,8 +19,8 @@ pub struct Remote {
     /// How the values in its answers are spelled.
     pub spelling: Signal<Spelling>,
     worker: WorkerKind,
-    /// Whether the worker for tables stands in for it.
-    is_for_tables: StoredValue<bool>,
+    /// The worker that the open source needs instead.
+    stand_in: StoredValue<Option<WorkerKind>>,
     client: StoredValue<Option<SendWrapper<Rc<Client>>>>,
     pub bytes_read: RwSignal<u64>,
     /// One for each piece of work that has not ended.
@@ -28,12 +28,12 @@ pub struct Remote {
 }
 
 /// The worker binaries.
-#[derive(Clone, Copy)]
-enum WorkerKind {
+#[derive(Clone, Copy, PartialEq)]
+pub enum WorkerKind {
     Reader,
     Dataset,
     Profiler,
-    Trial,
+    Full,
 }
 
 impl WorkerKind {
@@ -43,7 +43,7 @@ impl WorkerKind {
             Self::Reader => "reader",
             Self::Dataset => "dataset",
             Self::Profiler => "profiler",
-            Self::Trial => "trial",
+            Self::Full => "full",
         }
     }
 }
@@ -73,7 +73,7 @@ impl Remote {
 
     /// A second worker, with the encoders.
     pub fn for_trials(self) -> Self {
-        Self::new(self.options, WorkerKind::Trial)
+        Self::new(self.options, WorkerKind::Full)
     }
 
     fn new(options: StoredValue<Options>, worker: WorkerKind) -> Self {
@@ -81,7 +81,7 @@ impl Remote {
             options,
             spelling: Signal::stored(Spelling::Stored),
             worker,
-            is_for_tables: StoredValue::new(false),
+            stand_in: StoredValue::new(None),
             client: StoredValue::new(None),
             bytes_read: RwSignal::new(0),
             running: RwSignal::default(),
@@ -98,12 +98,12 @@ impl Remote {
         Self { spelling, ..self }
     }
 
-    /// Ends the worker if it is of the other kind.
-    pub fn use_for_tables(self, is_for_tables: bool) {
-        if self.is_for_tables.try_get_value() == Some(!is_for_tables) {
+    /// Ends the worker if it is of another kind.
+    pub fn stand_in(self, worker: Option<WorkerKind>) {
+        if self.stand_in.try_get_value().is_some_and(|present| present != worker) {
             self.shut_down();
             self.client.set_value(None);
-            self.is_for_tables.set_value(is_for_tables);
+            self.stand_in.set_value(worker);
         }
     }
 
@@ -116,7 +116,7 @@ impl Remote {
         let watchdog_ms =
             self.options.try_with_value(|options| options.watchdog.as_millis().min(i32::MAX as u128) as u32)?;
         let create = || {
-            let worker = if self.is_for_tables.get_value() { WorkerKind::Dataset } else { self.worker };
+            let worker = self.stand_in.get_value().unwrap_or(self.worker);
             let url = browser::absolute(&format!("{}&worker={}", self.asset("loader.js"), worker.name()));
             SendWrapper::new(Rc::new(Client::new(url, watchdog_ms, move |bytes| _ = self.bytes_read.try_set(bytes))))
         };

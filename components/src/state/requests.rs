@@ -69,7 +69,7 @@ impl Inspector {
     pub(super) async fn with_own_worker<T>(self, job: Run, work: impl Future<Output = Ending<T>>) -> Ending<T> {
         let _worker = Hired(job.remote);
         let source = self.source().get_untracked()?;
-        job.remote.use_for_tables(source.has_many_files());
+        job.remote.stand_in(source.worker());
         let steps = async {
             if let Err(error) = source.open_in(job, self.first_budget()).await? {
                 return Some(Err(error));

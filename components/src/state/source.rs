@@ -1,13 +1,14 @@
 use std::sync::Arc;
 
-use parquet_inspector::model::{Summary, UrlSource, ask, units};
+use parquet_inspector::model::dataset::Aside;
+use parquet_inspector::model::{Keys, Recovery, Summary, UrlSource, ask, units};
 use send_wrapper::SendWrapper;
 use web_sys::{Blob, File};
 
 use super::job::Run;
+use super::remote::WorkerKind;
 use crate::browser;
 use crate::client::{Attached, Ending};
-use parquet_inspector::model::dataset::Aside;
 
 /// A file to open: a `File`, a `Blob`, bytes, or a URL. A [folder](Self::folder) opens as one table.
 ///
@@ -23,6 +24,9 @@ use parquet_inspector::model::dataset::Aside;
 pub struct FileSource {
     name: String,
     content: Content,
+    keys: Keys,
+    /// How it was made of a file without a footer.
+    recovery: Option<Arc<Recovery>>,
 }
 
 #[derive(Clone, Debug)]
@@ -37,12 +41,16 @@ enum Content {
 const UNNAMED: &str = "data.parquet";
 
 impl FileSource {
+    fn new(name: &str, content: Content) -> Self {
+        Self { name: name.to_owned(), content, keys: Keys::default(), recovery: None }
+    }
+
     /// The files of a folder, each with its path inside it. A Delta or Iceberg log among them is applied.
     pub fn folder(mut files: Vec<(String, File)>) -> Self {
         let name = files.first().and_then(|(_, file)| browser::folder_of(file));
         let name = name.unwrap_or_else(|| units::counted(files.len() as u64, "file"));
         files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        Self { name, content: Content::Folder { files: Arc::new(SendWrapper::new(files)), version: None } }
+        Self::new(&name, Content::Folder { files: Arc::new(SendWrapper::new(files)), version: None })
     }
 
     /// A folder at a version of its Delta table, or at a snapshot of its Iceberg table.
@@ -53,11 +61,15 @@ impl FileSource {
         self
     }
 
-    pub(crate) fn differences(sides: [Self; 2], key: Vec<String>, allowance: u64) -> Self {
-        Self {
-            name: "differences".to_owned(),
-            content: Content::Differences { sides: Box::new(sides), key, allowance },
+    pub(crate) fn at_latest(mut self) -> Self {
+        if let Content::Folder { version, .. } = &mut self.content {
+            *version = None;
         }
+        self
+    }
+
+    pub(crate) fn differences(sides: [Self; 2], key: Vec<String>, allowance: u64) -> Self {
+        Self::new("differences", Content::Differences { sides: Box::new(sides), key, allowance })
     }
 
     pub(crate) fn is_folder(&self) -> bool {
@@ -82,6 +94,40 @@ impl FileSource {
         let matching =
             self.files().iter().enumerate().filter(|(_, (path, _))| path.contains(text) && Aside::of(path).is_none());
         matching.filter_map(|(position, _)| self.part(position)).take(most).collect()
+    }
+
+    /// The files on either side of one of a folder's.
+    pub(crate) fn neighbours(&self, path: &str) -> Vec<Self> {
+        let Some(own) = self.files().iter().position(|(other, _)| other == path) else { return Vec::new() };
+        let is_part = |position: &usize| Aside::of(&self.files()[*position].0).is_none();
+        let nearest = [(0..own).rfind(is_part), (own + 1..self.files().len()).find(is_part)];
+        nearest.into_iter().filter_map(|position| self.part(position?)).collect()
+    }
+
+    /// Sets the keys of an encrypted file. They are held for as long as this source is.
+    pub fn with_keys(self, keys: Keys) -> Self {
+        Self { keys, ..self }
+    }
+
+    pub(crate) fn keys(&self) -> &Keys {
+        &self.keys
+    }
+
+    pub(crate) fn has_keys(&self) -> bool {
+        self.keys != Keys::default()
+    }
+
+    /// The browser joins the kept bytes and the new footer without a copy.
+    pub(crate) fn repaired(&self, recovery: Recovery) -> Option<Self> {
+        let repair = recovery.repair.as_ref()?;
+        let kept = self.blob()?.slice_with_f64_and_f64(0.0, repair.kept_bytes as f64).ok()?;
+        let parts = js_sys::Array::of2(&kept, &js_sys::Uint8Array::from(&repair.ending[..]));
+        let copy = Self::from(Blob::new_with_blob_sequence(&parts).ok()?).with_name(&self.name);
+        Some(Self { recovery: Some(Arc::new(recovery)), ..copy })
+    }
+
+    pub(crate) fn recovery(&self) -> Option<Arc<Recovery>> {
+        self.recovery.clone()
     }
 
     /// Sets the name that is shown, and that downloads are named after.
@@ -127,9 +173,12 @@ impl FileSource {
         (ask::Compare { sides: [first, second], budget }, [first_blobs, second_blobs].concat().into())
     }
 
-    /// Whether it takes the worker for tables.
-    pub(crate) fn has_many_files(&self) -> bool {
-        matches!(self.content, Content::Folder { .. } | Content::Differences { .. })
+    /// The worker that it takes in place of the usual one.
+    pub(crate) fn worker(&self) -> Option<WorkerKind> {
+        match self.content {
+            Content::Folder { .. } | Content::Differences { .. } => Some(WorkerKind::Dataset),
+            _ => self.has_keys().then_some(WorkerKind::Full),
+        }
     }
 
     /// Opens it in the job's worker.
@@ -149,7 +198,11 @@ impl FileSource {
             Content::Blob(_) | Content::Bytes(_) => None,
         };
         let attached = Attached { blobs: self.blob().into_iter().collect(), url, ..Attached::default() };
-        job.ask_with(ask::Open { name: self.name.clone(), budget }, attached).await
+        let open = ask::Open { name: self.name.clone(), budget };
+        match self.has_keys() {
+            true => job.ask_with(ask::OpenWithKeys(open, self.keys.clone()), attached).await,
+            false => job.ask_with(open, attached).await,
+        }
     }
 }
 
@@ -161,13 +214,13 @@ impl From<File> for FileSource {
 
 impl From<Blob> for FileSource {
     fn from(blob: Blob) -> Self {
-        Self { name: UNNAMED.to_owned(), content: Content::Blob(SendWrapper::new(blob)) }
+        Self::new(UNNAMED, Content::Blob(SendWrapper::new(blob)))
     }
 }
 
 impl From<Vec<u8>> for FileSource {
     fn from(bytes: Vec<u8>) -> Self {
-        Self { name: UNNAMED.to_owned(), content: Content::Bytes(Arc::new(bytes)) }
+        Self::new(UNNAMED, Content::Bytes(Arc::new(bytes)))
     }
 }
 
@@ -180,6 +233,6 @@ impl From<UrlSource> for FileSource {
             .next()
             .and_then(|path| path.rsplit('/').next())
             .filter(|name| !name.is_empty());
-        Self { name: name.unwrap_or(UNNAMED).to_owned(), content: Content::Url(source) }
+        Self::new(name.unwrap_or(UNNAMED), Content::Url(source.clone()))
     }
 }

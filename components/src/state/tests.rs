@@ -75,6 +75,8 @@ fn summary(rows: u64) -> Summary {
         fields: (0..40).map(field).collect(),
         leaves: vec![],
         has_meanings: false,
+        encryption: None,
+        origin: parquet_inspector::model::Origin::File,
         problems: vec![],
     }
 }

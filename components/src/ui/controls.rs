@@ -58,6 +58,12 @@ pub fn text_field(label: impl Into<String>, text: RwSignal<String>, placeholder:
     field(label.into(), text, placeholder, Signal::stored(None), Callback::new(|()| ()))
 }
 
+/// It is masked by the stylesheet, since a browser offers to save what is typed into a password field.
+pub fn secret_field(label: String, text: RwSignal<String>, fault: Option<String>) -> AnyView {
+    let field = field(label, text, "Hex, base64 or text", Signal::stored(fault), Callback::new(|()| ()));
+    view! { <div class="pqi-secret">{field}</div> }.into_any()
+}
+
 fn field(
     label: String,
     text: RwSignal<String>,
@@ -73,7 +79,7 @@ fn field(
         <div class="pqi-field">
             <label>
                 <span>{label}</span>
-                <input type="text" autocomplete="off" spellcheck="false" placeholder=placeholder prop:value=text on:input=typed
+                <input type="text" autocomplete="off" autocapitalize="off" spellcheck="false" placeholder=placeholder prop:value=text on:input=typed
                     aria-invalid=move || fault.with(Option::is_some).then_some("true") />
             </label>
             <span class="pqi-fault" aria-live="polite">{fault}</span>

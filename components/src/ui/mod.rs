@@ -23,7 +23,7 @@ mod tree;
 
 pub use blocks::{blocks, fact_list, job_view, query_view};
 pub use controls::{
-    Picking, button, checkbox, choice, count_field, file_button, menu, select, text_field, window_fields,
+    Picking, button, checkbox, choice, count_field, file_button, menu, secret_field, select, text_field, window_fields,
 };
 pub use disclosure::disclosure;
 pub use feedback::{alert, job_status, note, status_with_cancel, tip};

@@ -14,7 +14,7 @@ use trail::Trail;
 use workspace::Workspace;
 
 use crate::panels::*;
-use crate::{Comparison, Dataset, FileSource, Inspector, Options, PreviewState, Status, Theme};
+use crate::{Comparison, Dataset, FileSource, Inspector, KeyProvider, Options, PreviewState, Status, Theme};
 
 /// The whole inspector. It fills the height of its parent, if that has one.
 ///
@@ -63,6 +63,9 @@ pub fn ParquetInspector(
     /// Extra classes for the root element.
     #[prop(optional, into)]
     class: MaybeProp<String>,
+    /// Asked for the keys of an encrypted file before the user is.
+    #[prop(optional)]
+    key_provider: Option<KeyProvider>,
     /// Called when a file's footer has been read.
     #[prop(optional, into)]
     on_inspected: Option<Callback<Arc<Summary>>>,
@@ -82,6 +85,7 @@ pub fn ParquetInspector(
         theme,
     };
     let inspector = Inspector::new(options.clone());
+    key_provider.into_iter().for_each(|provider| inspector.provide_keys(provider));
     let panels = StoredValue::new(panels);
     let shows = move |panel| panels.with_value(|panels| panels.as_ref().is_none_or(|panels| panels.contains(&panel)));
     let dataset = shows(Panel::Dataset).then(|| Dataset::new(options.clone()));

@@ -113,6 +113,7 @@ impl Workspace {
         let previous = self.inspector.summary().get_untracked().and_then(|summary| summary.table()?.previous);
         match (open, previous) {
             (Some(table), Some(previous)) => comparison.set_sides(table.clone().at_version(previous), table),
+            (Some(first), None) if first.version().is_some() => comparison.set_sides(first.clone(), first.at_latest()),
             (Some(open), None) => comparison.set_side(0, open),
             (None, _) => {}
         }

@@ -41,7 +41,7 @@ impl Dictionary {
         if let Some(header) = chunk.budget().peek(key, |cached: &Self| cached.header.clone()) {
             return Ok(Some(header));
         }
-        let header = chunk.store().header(key.offset).await?;
+        let header = chunk.store().header(chunk.id(), 0, key.offset).await?;
         if header.kind != PageKind::Dictionary {
             return Ok(None);
         }

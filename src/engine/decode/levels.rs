@@ -158,9 +158,7 @@ impl Levels {
             ),
             PageKind::DataV2 { repetition_bytes, .. } => {
                 body.reserve(header.raw_levels())?;
-                let stored = chunk.input().read(header.body.start..header.body.start + header.raw_levels()).await?;
-                // A copy, so that the cache does not keep a whole read alive.
-                let mut levels = Bytes::copy_from_slice(&stored);
+                let mut levels = body.take_raw_levels(chunk, header).await?;
                 let repetitions = levels.split_to(repetition_bytes as usize);
                 (
                     Sequence::hybrid("repetition", leaf.max_repetition, repetitions),

@@ -54,7 +54,7 @@ async fn step_towards(store: &PageStore, id: ChunkId, rows: &Range<u64>) -> Step
         if length(&levels) <= MAX_READ_THROUGH && store.input().held_range(&levels).is_none() {
             return Step::Need(walker.widen(store, levels.start..levels.end + HEADER_GUESS, ahead));
         }
-        match count_rows(&chunk, &header).await {
+        match count_rows(&chunk, walker.data_pages, &header).await {
             // Another try, or a larger budget, may let the walk go on.
             Err(error) if error.is_read_failure() || error.needed_budget().is_some() => {
                 return Step::Ready(Err(walker.locate(store, error)));
@@ -64,8 +64,8 @@ async fn step_towards(store: &PageStore, id: ChunkId, rows: &Range<u64>) -> Step
     }
 }
 
-async fn count_rows(chunk: &Chunk<'_>, header: &Header) -> Result<RowCount> {
-    let mut page = DataPage::open(chunk, header.offset, 0.0).await?;
+async fn count_rows(chunk: &Chunk<'_>, page: usize, header: &Header) -> Result<RowCount> {
+    let mut page = DataPage::open(chunk, page, header.offset, 0.0).await?;
     let count = page.count_rows()?;
     page.keep(chunk);
     Ok(count)

@@ -22,6 +22,7 @@ pub use assemble::{Assembler, Unread};
 pub use batch::{Batch, Codes, level_cost};
 pub use delta::{first_minimum_delta, measure_deltas};
 pub use dictionary::Dictionary;
+pub use levels::Levels;
 pub use locate::{locate, pages_of};
 pub use page::DataPage;
 pub use slice::Slice;

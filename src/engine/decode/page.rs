@@ -42,11 +42,11 @@ fn miscounted() -> InspectError {
 }
 
 impl DataPage {
-    /// The page at `offset`, from the cache if it is there. About its first `share` will be asked for.
-    pub async fn open(chunk: &Chunk<'_>, offset: u64, share: f64) -> Result<Self> {
+    /// The chunk's data page number `page`, at `offset`, from the cache if it is there. About its first `share` will be asked for.
+    pub async fn open(chunk: &Chunk<'_>, page: usize, offset: u64, share: f64) -> Result<Self> {
         match chunk.budget().take::<Self>(chunk.page_key(offset)) {
             Some(mut cached) => cached.body.resume(chunk).map(|()| cached),
-            None => Self::read(chunk, chunk.store().header(offset).await?, share).await,
+            None => Self::read(chunk, chunk.store().header(chunk.id(), page, offset).await?, share).await,
         }
     }
 

@@ -81,7 +81,7 @@ impl Slice {
             uses_dictionary: is_dictionary(page.header().encoding),
             reads: page.reads_for(entry, &self.rows),
         });
-        cached.or_else(|| match chunk.store().held_header(entry.bytes.start) {
+        cached.or_else(|| match chunk.store().held_header(chunk.id(), entry.index, entry.bytes.start) {
             Ok(Step::Ready(header)) => Some(KnownPage {
                 uses_dictionary: is_dictionary(header.encoding),
                 reads: Some(chunk.reads_for(&header, entry.share_before(self.rows.end))),
@@ -141,7 +141,7 @@ impl Slice {
                 break;
             }
             let read = async {
-                let mut page = DataPage::open(&chunk, entry.bytes.start, entry.share_before(end)).await?;
+                let mut page = DataPage::open(&chunk, entry.index, entry.bytes.start, entry.share_before(end)).await?;
                 let room = room.min(batch.charge.bytes() + account.free() / 2);
                 let end = page.read_rows(&chunk, entry, self.rows.start..end, room, batch).await?;
                 page.keep(&chunk);

@@ -1,11 +1,12 @@
 //! What arrow-rs skips or refuses of a footer, read from its Thrift.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use parquet::basic::{CompressionCodec, Encoding};
 use parquet::file::metadata::ParquetMetaData;
 
+use super::encryption::ColumnKey;
 use super::schema::Schema;
 use super::thrift::{TType, Value};
 use super::{idl, thrift};
@@ -22,7 +23,7 @@ pub struct Entry {
 pub struct Extras {
     pub entries: Vec<Entry>,
     pub created_by: Option<Vec<u8>>,
-    pub encrypted_leaves: HashSet<usize>,
+    pub column_keys: BTreeMap<usize, ColumnKey>,
     pub unknown_codecs: HashMap<ChunkId, i64>,
     /// What arrow-rs would refuse the whole footer for, and so is given a stand-in.
     pub oddities: Vec<(Option<ChunkId>, InspectError)>,
@@ -119,8 +120,8 @@ impl Extras {
         reader.each_field(|reader, id, kind| match (id, kind) {
             (idl::column_chunk::META_DATA, TType::Struct) => self.read_chunk_metadata(reader, chunk),
             (idl::column_chunk::CRYPTO_METADATA, _) => {
-                self.encrypted_leaves.insert(chunk.leaf);
-                reader.skip(kind)
+                self.column_keys.insert(chunk.leaf, ColumnKey::of(&reader.value(kind)?));
+                Ok(())
             }
             (_, TType::I32 | TType::I64) => self.read_size(reader, chunk),
             _ => reader.skip(kind),

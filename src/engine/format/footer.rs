@@ -8,20 +8,22 @@ use parquet::file::metadata::{
     ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy,
 };
 
+use super::encryption::{Scheme, Unseal};
 use super::extras::Extras;
 use super::misfits::without_misfits;
+use super::rewrite::leading_fields;
 use super::schema::Schema;
-use super::thrift::TType;
+use super::thrift::{TType, Value};
 use super::{idl, sniff, thrift};
 use crate::engine::Result;
 use crate::engine::io::{Input, guard};
-use crate::model::{InspectError, spell_bytes, units};
+use crate::model::{InspectError, KeyState, spell_bytes, units};
 
 pub const MAGIC: &[u8] = b"PAR1";
 const ENCRYPTED_MAGIC: &[u8] = b"PARE";
 pub const MAX_FOOTER: u64 = 128 << 20;
 /// The footer's length and the closing marker.
-const TRAILER: u64 = 8;
+pub const TRAILER: u64 = 8;
 /// Holds most footers and the page indexes before them, and all of a small file.
 pub const FIRST_READ: u64 = 192 << 10;
 /// How much of a file's start tells what else it is.
@@ -36,7 +38,11 @@ const SIGNATURE: usize = 28;
 pub struct Footer {
     bytes: Bytes,
     start: u64,
+    /// Its length in the file, which differs from that of `bytes` once it is unlocked.
+    stored_len: u64,
     opening_marker: Bytes,
+    closing_marker: &'static [u8],
+    unlocked: Option<(Scheme, Box<dyn Unseal>)>,
 }
 
 /// How much of the footer to parse.
@@ -60,19 +66,24 @@ impl Detail {
 }
 
 impl Footer {
+    /// Fails for one that is encrypted.
     pub async fn read(input: &Input) -> Result<Rc<Self>> {
+        let footer = Self::read_stored(input).await?;
+        match footer.is_encrypted().then(|| footer.scheme()).transpose()?.flatten() {
+            Some((scheme, _)) => Err(scheme.shut(KeyState::Missing)),
+            None => Ok(Rc::new(footer)),
+        }
+    }
+
+    pub async fn read_stored(input: &Input) -> Result<Self> {
         let size = input.size();
         let head = 0..size.min(SNIFFED);
         input.prefetch([head.clone(), size.saturating_sub(FIRST_READ)..size]).await?;
         let (head, trailer) = (input.read(head).await?, input.read(size.saturating_sub(TRAILER)..size).await?);
 
         let has_room = size >= MAGIC.len() as u64 + TRAILER;
-        if has_room && trailer.ends_with(ENCRYPTED_MAGIC) {
-            return Err(InspectError::Unsupported(
-                "the footer is encrypted, so nothing can be read without its key".into(),
-            ));
-        }
-        let Some(length) = trailer.first_chunk().filter(|_| has_room && trailer.ends_with(MAGIC)) else {
+        let closing_marker = if trailer.ends_with(ENCRYPTED_MAGIC) { ENCRYPTED_MAGIC } else { MAGIC };
+        let Some(length) = trailer.first_chunk().filter(|_| has_room && trailer.ends_with(closing_marker)) else {
             let starts_well = head.starts_with(MAGIC) || head.starts_with(ENCRYPTED_MAGIC);
             return Err(if starts_well {
                 InspectError::Truncated(size)
@@ -92,7 +103,49 @@ impl Footer {
         let bytes = input.read(start..size - TRAILER).await?;
         // A slice would keep all that was read with it, for each of a table's files.
         let bytes = if claimed < FIRST_READ { Bytes::copy_from_slice(&bytes) } else { bytes };
-        Ok(Rc::new(Self { bytes, start, opening_marker: Bytes::copy_from_slice(&head[..MAGIC.len()]) }))
+        let opening_marker = Bytes::copy_from_slice(&head[..MAGIC.len()]);
+        Ok(Self { bytes, start, stored_len: claimed, opening_marker, closing_marker, unlocked: None })
+    }
+
+    /// The same footer, with these bytes in the clear.
+    pub fn unlocked(self, bytes: Vec<u8>, scheme: Scheme, keys: Box<dyn Unseal>) -> Self {
+        Self { bytes: bytes.into(), unlocked: Some((scheme, keys)), ..self }
+    }
+
+    pub fn keys(&self) -> Option<&dyn Unseal> {
+        self.unlocked.as_ref().map(|(_, keys)| &**keys)
+    }
+
+    pub fn is_encrypted(&self) -> bool {
+        self.closing_marker == ENCRYPTED_MAGIC
+    }
+
+    /// How the file is encrypted, if it is, and the part of the footer that is encrypted or signed.
+    pub fn scheme(&self) -> Result<Option<(Scheme, &[u8])>> {
+        use idl::{file_crypto, file_metadata};
+        if let Some((scheme, _)) = &self.unlocked {
+            return Ok(Some((scheme.clone(), &self.bytes)));
+        }
+        let (fields, end) = leading_fields(&self.bytes);
+        let (ids, body) = match end {
+            Ok(end) if self.is_encrypted() => ([file_crypto::ENCRYPTION_ALGORITHM, file_crypto::KEY_METADATA], end),
+            Ok(_) => ([file_metadata::ENCRYPTION_ALGORITHM, file_metadata::FOOTER_SIGNING_KEY_METADATA], 0),
+            Err(error) => return Err(InspectError::undecodable("the footer", thrift::describe(&error))),
+        };
+        let [algorithm, key] = ids.map(|id| fields.iter().find(|field| field.id == id)?.value().ok());
+        if algorithm.is_none() && !self.is_encrypted() {
+            return Ok(None);
+        }
+        let key_metadata = if let Some(Value::Bytes(bytes)) = &key { Some(&bytes[..]) } else { None };
+        Ok(Some((Scheme::of(algorithm.as_ref(), key_metadata, self.is_encrypted())?, &self.bytes[body..])))
+    }
+
+    pub fn stored_len(&self) -> u64 {
+        self.stored_len
+    }
+
+    pub fn closing_marker(&self) -> &[u8] {
+        self.closing_marker
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -105,7 +158,7 @@ impl Footer {
     }
 
     pub fn file_size(&self) -> u64 {
-        self.start + self.bytes.len() as u64 + TRAILER
+        self.start + self.stored_len + TRAILER
     }
 
     pub fn opening_marker(&self) -> &[u8] {
@@ -113,12 +166,12 @@ impl Footer {
     }
 
     pub fn check_opening_marker(&self) -> Result<()> {
-        if self.opening_marker == MAGIC {
+        if self.opening_marker == self.closing_marker {
             return Ok(());
         }
-        let marker = spell_bytes(&self.opening_marker);
+        let [first, last] = [&self.opening_marker, self.closing_marker].map(spell_bytes);
         Err(InspectError::Inconsistent(format!(
-            "the file ends with Parquet's marker, PAR1, but starts with “{marker}”"
+            "the file ends with Parquet's marker, {last}, but starts with “{first}”"
         )))
     }
 
@@ -137,7 +190,7 @@ impl Footer {
             // arrow-rs refuses a whole footer for one field of another type, one text that is not UTF-8,
             // one new codec or one negative offset.
             Err(refusal) => {
-                let Ok(mut masked) = without_misfits(&self.bytes) else { return Err(refusal) };
+                let Ok(mut masked) = without_misfits(&self.bytes, "FileMetaData") else { return Err(refusal) };
                 let Ok(extras) = Extras::read(&masked, schema) else { return Err(refusal) };
                 extras.mask(&mut masked);
                 Ok((decode(&masked)?, Some(extras)))
@@ -168,6 +221,6 @@ impl Footer {
     fn may_be_signed(&self) -> bool {
         let signed =
             |tail: &[u8; SIGNATURE + 1]| tail[0] == 0 && tail.iter().collect::<HashSet<_>>().len() > SIGNATURE / 2;
-        self.bytes.last_chunk().is_some_and(signed)
+        self.unlocked.is_some() || self.bytes.last_chunk().is_some_and(signed)
     }
 }

@@ -45,6 +45,8 @@ pub struct Header {
     pub values: u32,
     pub encoding: Encoding,
     pub statistics: Option<Box<Bounds>>,
+    /// Of an encrypted page: the number of data pages before it in its chunk.
+    pub sealed_as: Option<usize>,
 }
 
 pub fn is_dictionary(encoding: Encoding) -> bool {
@@ -147,6 +149,7 @@ impl Header {
             values: contents.values,
             encoding: contents.encoding,
             statistics: contents.statistics.map(|statistics| Box::new(Bounds::of_page_header(statistics))),
+            sealed_as: None,
         }))
     }
 

@@ -96,11 +96,23 @@ macro_rules! field_ids {
 }
 
 field_ids! {
-    file_metadata { SCHEMA = 2, ROW_GROUPS = 4, KEY_VALUE_METADATA = 5, CREATED_BY = 6, COLUMN_ORDERS = 7 }
+    file_metadata {
+        VERSION = 1, SCHEMA = 2, NUM_ROWS = 3, ROW_GROUPS = 4, KEY_VALUE_METADATA = 5, CREATED_BY = 6, COLUMN_ORDERS = 7,
+        ENCRYPTION_ALGORITHM = 8, FOOTER_SIGNING_KEY_METADATA = 9
+    }
+    file_crypto { ENCRYPTION_ALGORITHM = 1, KEY_METADATA = 2 }
+    encryption_algorithm { AES_GCM_V1 = 1, AES_GCM_CTR_V1 = 2 }
+    aes { AAD_PREFIX = 1, AAD_FILE_UNIQUE = 2, SUPPLY_AAD_PREFIX = 3 }
+    column_crypto { WITH_COLUMN_KEY = 2 }
+    with_column_key { KEY_METADATA = 2 }
     key_value { KEY = 1 }
-    row_group { COLUMNS = 1 }
-    column_chunk { META_DATA = 3, CRYPTO_METADATA = 8 }
-    column_metadata { ENCODINGS = 2, CODEC = 4, NUM_VALUES = 5, STATISTICS = 12 }
+    page_location { OFFSET = 1 }
+    row_group { COLUMNS = 1, TOTAL_BYTE_SIZE = 2, NUM_ROWS = 3, ORDINAL = 7 }
+    column_chunk { FILE_OFFSET = 2, META_DATA = 3, CRYPTO_METADATA = 8, ENCRYPTED_COLUMN_METADATA = 9 }
+    column_metadata {
+        TYPE = 1, ENCODINGS = 2, PATH_IN_SCHEMA = 3, CODEC = 4, NUM_VALUES = 5, TOTAL_UNCOMPRESSED_SIZE = 6,
+        TOTAL_COMPRESSED_SIZE = 7, DATA_PAGE_OFFSET = 9, DICTIONARY_PAGE_OFFSET = 11, STATISTICS = 12
+    }
     statistics {
         MAX = 1, MIN = 2, NULL_COUNT = 3, DISTINCT_COUNT = 4, MAX_VALUE = 5, MIN_VALUE = 6, IS_MAX_VALUE_EXACT = 7,
         IS_MIN_VALUE_EXACT = 8, NAN_COUNT = 9

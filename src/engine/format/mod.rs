@@ -2,13 +2,16 @@
 
 mod bloom;
 mod bounds;
+mod encryption;
 mod extras;
 mod footer;
 mod header;
 pub mod idl;
 mod metadata;
 mod misfits;
+mod new_chunk;
 mod page_counts;
+mod rewrite;
 mod schema;
 mod sniff;
 pub mod thrift;
@@ -16,11 +19,14 @@ mod verbatim;
 
 pub use bloom::{Bloom, BloomHeader};
 pub use bounds::{Bounds, PageBounds};
-pub use footer::{Footer, MAGIC};
+pub use encryption::{ColumnKey, Module, SEAL_LENGTH, Scheme, Unseal, sealed_len};
+pub use footer::{Footer, MAGIC, MAX_FOOTER, TRAILER};
 pub use header::{Header, PageKind, is_dictionary};
 pub use metadata::{Metadata, Sizes, unsigned};
+pub use new_chunk::NewChunk;
 pub use page_counts::{PageCounts, PageStyle};
+pub use rewrite::{RawField, StructWriter, encoded_text, leading_fields, raw_fields};
 pub use schema::{
-    Annotation, Content, Element, Field, Form, Frequency, Leaf, MAX_NESTING, Meaning, Schema, Shape, Unit, ValueKind,
-    bare_type,
+    Annotation, Content, Element, Field, Form, Frequency, Leaf, MAX_NESTING, Meaning, SHREDDED, Schema, Shape, Unit,
+    ValueKind, bare_type,
 };

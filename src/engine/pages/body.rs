@@ -8,6 +8,7 @@ use super::chunk::Chunk;
 use super::codec;
 use super::stream::{PIECE, Packed, Stream};
 use crate::engine::Result;
+use crate::engine::format::Header;
 use crate::engine::io::{Charge, length};
 use crate::model::InspectError;
 
@@ -19,6 +20,8 @@ pub struct Body {
     /// `None` when the buffer is the whole body.
     stream: Option<Stream>,
     buffer: Vec<u8>,
+    /// Those of a v2 page that was decrypted, until they are taken.
+    raw_levels: Option<Bytes>,
     /// The position of the buffer's first byte in the body.
     buffer_start: u64,
     /// How many bytes of the buffer have been passed.
@@ -30,12 +33,36 @@ pub struct Body {
 
 impl Body {
     pub(super) async fn new(chunk: &Chunk<'_>, packed: Packed, stream: Option<Stream>) -> Result<Self> {
-        let charge = chunk.account().open();
-        let mut body = Self { packed, stream, buffer: Vec::new(), buffer_start: 0, passed: 0, reserved: 0, charge };
+        let mut body = Self::empty(chunk, packed, stream);
         if body.stream.is_none() {
             body.hold_whole(chunk).await?;
         }
         Ok(body)
+    }
+
+    /// Of a page that was decrypted. `stored` starts with its raw levels.
+    pub(super) fn of_plain(chunk: &Chunk<'_>, packed: Packed, header: &Header, stored: &[u8]) -> Result<Self> {
+        let (levels, compressed) = stored
+            .split_at_checked(header.raw_levels() as usize)
+            .ok_or_else(|| InspectError::undecodable("the page", "its levels are longer than the page"))?;
+        let mut body = Self { raw_levels: Some(Bytes::copy_from_slice(levels)), ..Self::empty(chunk, packed, None) };
+        body.charge.set(body.len())?;
+        body.decompress(compressed).map(|()| body)
+    }
+
+    fn empty(chunk: &Chunk<'_>, packed: Packed, stream: Option<Stream>) -> Self {
+        let charge = chunk.account().open();
+        Self { packed, stream, buffer: Vec::new(), raw_levels: None, buffer_start: 0, passed: 0, reserved: 0, charge }
+    }
+
+    /// The levels of a v2 page, which lie before what is compressed.
+    pub async fn take_raw_levels(&mut self, chunk: &Chunk<'_>, header: &Header) -> Result<Bytes> {
+        if let Some(levels) = self.raw_levels.take() {
+            return Ok(levels);
+        }
+        let stored = chunk.input().read(header.body.start..header.body.start + header.raw_levels()).await?;
+        // A copy, so that the cache does not keep a whole read alive.
+        Ok(Bytes::copy_from_slice(&stored))
     }
 
     pub fn len(&self) -> u64 {
@@ -180,7 +207,7 @@ impl Body {
 
     /// Decompresses all of the body at once, and stays at the same position.
     async fn hold_whole(&mut self, chunk: &Chunk<'_>) -> Result<()> {
-        let Packed { codec, ref stored, len } = self.packed;
+        let Packed { ref stored, len, .. } = self.packed;
         self.passed = self.position() as usize;
         self.buffer_start = 0;
         self.buffer = Vec::new();
@@ -189,7 +216,11 @@ impl Body {
         let is_swollen = length(stored) > len + len / 4 + SWELLING_OF_TINY_PAGES;
         self.charge.set(self.reserved + if is_swollen { length(stored) } else { len })?;
         let input = chunk.input().read(stored.clone()).await?;
-        self.buffer = vec![0; len as usize];
-        codec::decompress(codec, &input, &mut self.buffer)
+        self.decompress(&input)
+    }
+
+    fn decompress(&mut self, compressed: &[u8]) -> Result<()> {
+        self.buffer = vec![0; self.len() as usize];
+        codec::decompress(self.packed.codec, compressed, &mut self.buffer)
     }
 }

@@ -92,7 +92,7 @@ impl<'a> Chunk<'a> {
 
     /// Whether to stream a page of which the first `share` is wanted.
     fn streams(&self, header: &Header, packed: &Packed, share: f64) -> bool {
-        if !Inflater::supports(packed.codec) {
+        if !Inflater::supports(packed.codec) || header.sealed_as.is_some() {
             return false;
         }
         let is_read_in_order = match header.encoding {
@@ -139,6 +139,10 @@ impl<'a> Chunk<'a> {
         let is_checked = self.store.is_checked(header);
         if !is_checked {
             self.check_crc(header).await?;
+        }
+        if let Some(page) = header.sealed_as {
+            let _held = self.account.charge(length(&header.body))?;
+            return Body::of_plain(self, packed, header, &self.store.unseal_body(self.id, header, page).await?);
         }
         if !streams {
             return Body::new(self, packed, None).await;

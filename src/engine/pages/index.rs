@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use bytes::Bytes;
 use parquet::file::page_index::index_reader::decode_offset_index;
+use parquet::file::page_index::offset_index::OffsetIndexMetaData;
 
 use super::map::PageEntry;
 use super::store::PageStore;
 use crate::engine::Result;
-use crate::engine::format::{Bloom, BloomHeader, PageBounds, unsigned};
+use crate::engine::format::{Bloom, BloomHeader, Module, PageBounds, unsigned};
 use crate::engine::io::{guard, length};
 use crate::model::{ChunkId, InspectError};
 
@@ -30,23 +32,23 @@ impl PageStore {
     /// The data pages by the offset index alone, if the chunk has one.
     pub async fn offset_index(&self, id: ChunkId) -> Result<Option<Vec<PageEntry>>> {
         let Some(range) = self.offset_index_range(id) else { return Ok(None) };
-        self.parse_offset_index(id, &self.input().read(range).await?).map(Some)
+        self.parse_offset_index(id, self.input().read(range).await?).map(Some)
     }
 
     /// As [`Self::offset_index`], but it reads a page header to name a known mistake of writers.
     pub async fn checked_offset_index(&self, id: ChunkId) -> Result<Option<Vec<PageEntry>>> {
         let Some(range) = self.offset_index_range(id) else { return Ok(None) };
         let bytes = self.input().read(range).await?;
-        let index = guard("the offset index", || decode_offset_index(&bytes))?;
+        let index = self.decode_offset_index(id, bytes.clone())?;
         if let Some(first) = index.page_locations().first()
-            && let Ok(header) = self.header(unsigned(first.offset)).await
+            && let Ok(header) = self.header(id, 0, unsigned(first.offset)).await
             && length(&header.body) == unsigned(first.compressed_page_size.into())
         {
             return Err(InspectError::Inconsistent(
                 "the sizes in the offset index leave out the page headers".to_owned(),
             ));
         }
-        self.parse_offset_index(id, &bytes).map(Some)
+        self.parse_offset_index(id, bytes).map(Some)
     }
 
     pub fn column_index_range(&self, id: ChunkId) -> Option<Range<u64>> {
@@ -59,7 +61,8 @@ impl PageStore {
     /// The bounds of the data pages, if the chunk has a column index.
     pub async fn column_index(&self, id: ChunkId) -> Result<Option<PageBounds>> {
         let Some(range) = self.column_index_range(id) else { return Ok(None) };
-        PageBounds::parse(&self.input().read(range).await?, self.metadata().chunk(id).column_type()).map(Some)
+        let bytes = self.in_the_clear(id, Module::ColumnIndex, self.input().read(range).await?)?;
+        PageBounds::parse(&bytes, self.metadata().chunk(id).column_type()).map(Some)
     }
 
     /// A filter's bytes to read ahead; just its start where the footer gives no length.
@@ -75,6 +78,9 @@ impl PageStore {
         else {
             return Ok(None);
         };
+        if self.keys_for(id)?.is_some() {
+            return self.sealed_range(self.sealed_range(offset).await?.end).await.map(Some);
+        }
         let bytes = self.input().read(offset..self.metadata().file_size().min(offset + BloomHeader::LONGEST)).await?;
         let header = BloomHeader::parse(&bytes).map_err(|error| error.at(|| self.metadata().location(id)))?;
         let start = offset + header.len;
@@ -84,11 +90,17 @@ impl PageStore {
     pub async fn bloom(&self, id: ChunkId) -> Result<Option<Bloom>> {
         let Some(bit_set) = self.bloom_extent(id).await? else { return Ok(None) };
         let held = self.budget().account().charge(length(&bit_set))?;
-        Ok(Some(Bloom::new(&self.input().read(bit_set).await?, held)))
+        let bits = self.in_the_clear(id, Module::BloomBits, self.input().read(bit_set).await?)?;
+        Ok((!bits.is_empty()).then(|| Bloom::new(&bits, held)))
     }
 
-    pub(super) fn parse_offset_index(&self, id: ChunkId, bytes: &[u8]) -> Result<Vec<PageEntry>> {
-        let index = guard("the offset index", || decode_offset_index(bytes))?;
+    fn decode_offset_index(&self, id: ChunkId, stored: Bytes) -> Result<OffsetIndexMetaData> {
+        let bytes = self.in_the_clear(id, Module::OffsetIndex, stored)?;
+        guard("the offset index", || decode_offset_index(&bytes))
+    }
+
+    pub(super) fn parse_offset_index(&self, id: ChunkId, stored: Bytes) -> Result<Vec<PageEntry>> {
+        let index = self.decode_offset_index(id, stored)?;
         let locations = index.page_locations();
         let chunk = self.metadata().chunk_range(id);
         let total = self.metadata().rows_in(id.group);

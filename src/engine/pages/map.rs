@@ -6,6 +6,8 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::ops::Range;
 
+use bytes::Bytes;
+
 use super::audit::Audit;
 use super::guess::mean_page;
 use super::store::PageStore;
@@ -176,7 +178,7 @@ impl PageMap {
     fn advance(&mut self, store: &PageStore, id: ChunkId, end: u64) -> Option<Missing> {
         if let State::IndexUnread(range) = &self.state {
             let Some(bytes) = store.input().held_range(range) else { return Some(Missing::Bytes(range.clone())) };
-            self.adopt_index(store, id, &bytes);
+            self.adopt_index(store, id, bytes);
         }
         if matches!(self.state, State::Disputed) {
             if let Some(range) = self.audit.advance(store, true) {
@@ -211,7 +213,7 @@ impl PageMap {
         }
     }
 
-    fn adopt_index(&mut self, store: &PageStore, id: ChunkId, index: &[u8]) {
+    fn adopt_index(&mut self, store: &PageStore, id: ChunkId, index: Bytes) {
         match store.parse_offset_index(id, index) {
             Ok(pages) => {
                 self.pages = pages;

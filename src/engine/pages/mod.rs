@@ -8,6 +8,7 @@ mod guess;
 mod index;
 mod inflate;
 mod map;
+mod sealed;
 mod snappy;
 mod store;
 mod stream;

@@ -10,7 +10,7 @@ use crate::engine::Result;
 use crate::engine::format::{Footer, Header, Metadata};
 use crate::engine::io::{Budget, Input, Step, length};
 use crate::engine::value::read_meanings;
-use crate::model::{InspectError, Spelling, units};
+use crate::model::{ChunkId, InspectError, Spelling, units};
 
 const MAX_HEADER: u64 = 16 << 20;
 /// A header that does not fit what is at hand is tried again with this many times as much.
@@ -86,26 +86,34 @@ impl PageStore {
         self.pages.checked_pages.borrow_mut().insert(page.offset);
     }
 
-    /// The header at `offset`, from bytes already read.
-    pub fn held_header(&self, offset: u64) -> Result<Step<Header>> {
+    /// The header at `offset`, from bytes already read. `page` data pages of the chunk lie before it.
+    pub fn held_header(&self, id: ChunkId, page: usize, offset: u64) -> Result<Step<Header>> {
         let data_end = self.metadata.footer().start();
         let room = data_end.saturating_sub(offset).min(MAX_HEADER);
         let held = self.input().held(offset);
         let held = &held[..held.len().min(room as usize)];
-        match Header::parse(held, offset)? {
-            Some(header) if header.body.end > data_end => {
+        let step = match self.keys_for(id)? {
+            Some(keys) => self.unseal_header(keys, (id, page), held, offset..offset + room)?,
+            None => match Header::parse(held, offset)? {
+                Some(header) => Step::Ready(header),
+                None if held.len() as u64 >= room => {
+                    return Err(InspectError::undecodable("the page header", "it has no end"));
+                }
+                None => Step::Need(offset..offset + (held.len() as u64 * HEADER_GROWTH).max(HEADER_GUESS).min(room)),
+            },
+        };
+        match step {
+            Step::Ready(header) if header.body.end > data_end => {
                 let size = units::count(length(&header.body));
                 Err(InspectError::Inconsistent(format!("the page claims {size} bytes, which run past the data region")))
             }
-            Some(header) => Ok(Step::Ready(header)),
-            None if held.len() as u64 >= room => Err(InspectError::undecodable("the page header", "it has no end")),
-            None => Ok(Step::Need(offset..offset + (held.len() as u64 * HEADER_GROWTH).max(HEADER_GUESS).min(room))),
+            step => Ok(step),
         }
     }
 
-    pub async fn header(&self, offset: u64) -> Result<Header> {
+    pub async fn header(&self, id: ChunkId, page: usize, offset: u64) -> Result<Header> {
         loop {
-            match self.held_header(offset)? {
+            match self.held_header(id, page, offset)? {
                 Step::Ready(header) => return Ok(header),
                 Step::Need(range) => self.input().prefetch([range]).await?,
             }

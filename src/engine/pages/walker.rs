@@ -51,7 +51,7 @@ impl Walker {
         if self.rest.is_empty() {
             return Ok(Step::Ready(None));
         }
-        Ok(match store.held_header(self.rest.start) {
+        Ok(match store.held_header(self.id, self.data_pages, self.rest.start) {
             Ok(Step::Ready(header)) => Step::Ready(Some(header)),
             Ok(Step::Need(range)) => Step::Need(self.widen(store, range, ahead)),
             // Some writers count padding, or a copy of the chunk's metadata, into its size.

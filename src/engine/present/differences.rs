@@ -1,6 +1,6 @@
 //! How the rows of two sides differ, and why one is larger.
 
-use crate::engine::table::{Cause, Growth};
+use crate::engine::table::{Cause, Growth, Portion};
 use crate::model::Format::{Count, Plain, Share};
 use crate::model::units::{bytes, count, counted, join};
 use crate::model::{Differences, Table, View};
@@ -116,7 +116,7 @@ pub fn growth_view(growth: &Growth) -> View {
         "The bytes add up to the difference. Where several things changed in one column, their shares are estimates.",
     );
     let mut table = Table::new("Causes", &[("Cause", Plain), ("Change", Plain), ("Columns", Plain), ("Bytes", Plain)]);
-    for (cause, total, columns) in &growth.causes {
+    for Portion { cause, total, columns } in &growth.causes {
         let named = columns.iter().take(NAMED_COLUMNS).map(|(name, bytes)| format!("{name} {}", signed_bytes(*bytes)));
         let more = Some(columns.len().saturating_sub(NAMED_COLUMNS)).filter(|more| *more > 0);
         let columns = join(named.chain(more.map(|more| format!("and {more} more"))));

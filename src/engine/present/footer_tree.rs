@@ -1,7 +1,7 @@
 //! The footer as raw Thrift, a level at a time. It needs nothing from arrow-rs, so it shows what that refuses.
 
 use crate::engine::format::thrift::{Reader, TType, Value};
-use crate::engine::format::{Footer, MAGIC, idl, thrift};
+use crate::engine::format::{Footer, idl, thrift};
 use crate::model::{FooterNode, FooterPosition, View, spell_bytes, units};
 
 const ITEMS_AT_ONCE: usize = 100;
@@ -29,10 +29,13 @@ pub fn footer_view(footer: &Footer) -> View {
     let mut view = View::default();
     view.facts([
         ("Opening marker", spell_bytes(footer.opening_marker())),
-        ("Closing marker", spell_bytes(MAGIC)),
-        ("Footer length", units::counted(footer.bytes().len() as u64, "byte")),
+        ("Closing marker", spell_bytes(footer.closing_marker())),
+        ("Footer length", units::counted(footer.stored_len(), "byte")),
         ("Footer offset", units::count(footer.start())),
     ]);
+    if footer.keys().is_some() {
+        view.hint("This is the footer as the keys open it, so its offsets are not those in the file.");
+    }
     view
 }
 

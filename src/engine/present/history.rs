@@ -36,7 +36,7 @@ pub fn history_view(format: TableFormat, history: &History, shown: Option<i64>) 
         let state = match &version.obstacle {
             Some(error) => format!("Cannot be opened: {error}"),
             None if shown == Some(version.id) => "Open now".to_owned(),
-            None => "Can be opened".to_owned(),
+            None => "Whole".to_owned(),
         };
         let mut row = table.row();
         // As text, since a snapshot's id is past what JSON holds exactly.

@@ -21,7 +21,7 @@ pub fn metadata_view(metadata: &Metadata) -> View {
         ("File size", size(metadata.file_size())),
         ("Compressed data", size(stored)),
         ("Uncompressed data", size(raw)),
-        ("Footer", size(metadata.footer().bytes().len() as u64)),
+        ("Footer", size(metadata.footer().stored_len())),
         ("Rows", units::count(metadata.rows())),
         ("Row groups", units::count(metadata.groups() as u64)),
         ("Stored columns", units::count(metadata.leaves().len() as u64)),

@@ -13,6 +13,7 @@ pub fn summary(metadata: &Metadata) -> Summary {
         created_by: metadata.created_by(),
         codecs: metadata.codecs(metadata.chunks()),
         problems: metadata.problems(),
+        encryption: metadata.encryption(),
         ..summary_of_columns(metadata.name(), metadata.schema(), &metadata.obstacles(), &read_meanings(metadata))
     }
 }
@@ -53,5 +54,6 @@ pub fn summary_of_columns(name: &str, schema: &Schema, obstacles: &[Option<Strin
         has_meanings: said.iter().any(|said| said.meaning != Meaning::None),
         problems: Vec::new(),
         origin: Origin::File,
+        encryption: None,
     }
 }

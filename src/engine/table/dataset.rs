@@ -10,6 +10,7 @@ use parquet::basic::Encoding;
 
 use super::inventory::Inventory;
 use super::outline::Outline;
+use super::shelf::CONCURRENT_READS;
 use crate::engine::Result;
 use crate::engine::format::{Footer, Metadata, Sizes};
 use crate::engine::io::{Input, Source};
@@ -17,7 +18,6 @@ use crate::model::ask::PartName;
 use crate::model::dataset::is_other_kind;
 
 /// Footers are read this many at a time.
-const CONCURRENT_READS: usize = 8;
 const SMALL_FILE: u64 = 4 << 20;
 const MANY_FILES: usize = 20;
 

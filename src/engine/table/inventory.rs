@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::open::{data_files, open_folder, read_history, table_format};
 use super::shelf::{FileId, Shelf};
 use super::snapshot::History;
+use super::streaming::committed_files;
 use crate::engine::Result;
 use crate::engine::io::Task;
 use crate::model::{InspectError, TableFormat};
@@ -33,6 +34,8 @@ pub struct LoggedTable {
 
 pub struct Inventory {
     pub shelf: Rc<Shelf>,
+    /// All that may hold rows.
+    files: Vec<FileId>,
     pub format: TableFormat,
     /// `None` for a plain folder. With an error, nothing is known of its rows.
     pub table: Option<Result<LoggedTable>>,
@@ -43,10 +46,19 @@ impl Inventory {
     pub async fn take(shelf: Rc<Shelf>, version: Option<i64>, task: &dyn Task) -> Result<Self> {
         let files = data_files(&shelf)?;
         let format = match table_format(&shelf) {
-            Ok(format @ TableFormat::Folder) => return Ok(Self { shelf, format, table: None, history: None }),
+            Ok(format @ TableFormat::Folder) => {
+                let files = committed_files(&shelf).await.ok().flatten().unwrap_or(files);
+                return Ok(Self { shelf, files, format, table: None, history: None });
+            }
             Ok(format) => format,
             Err(refusal) => {
-                return Ok(Self { shelf, format: TableFormat::Folder, table: Some(Err(refusal)), history: None });
+                return Ok(Self {
+                    shelf,
+                    files,
+                    format: TableFormat::Folder,
+                    table: Some(Err(refusal)),
+                    history: None,
+                });
             }
         };
         let history = read_history(&shelf, task).await.transpose();
@@ -62,13 +74,13 @@ impl Inventory {
                 None if past.listed.contains(file) => Standing::Removed,
                 None => Standing::NeverListed,
             };
-            let mut files: Vec<_> = files.into_iter().chain(live.keys().copied()).collect();
+            let mut files: Vec<_> = files.iter().copied().chain(live.keys().copied()).collect();
             files.sort_by_key(|file| shelf.path(*file));
             files.dedup();
             let standings = files.into_iter().map(|file| (file, standing(&file), shelf.size(file))).collect();
             LoggedTable { version: snapshot.version, is_latest: snapshot.is_latest, standings }
         });
-        Ok(Self { shelf, format, table: Some(table), history })
+        Ok(Self { shelf, files, format, table: Some(table), history })
     }
 
     pub fn logged(&self) -> Option<&LoggedTable> {
@@ -80,10 +92,10 @@ impl Inventory {
     }
 
     /// The files whose footers tell about the table: the live ones, or all where that is not known.
-    pub fn files_to_read(&self) -> Result<Vec<FileId>> {
-        let Some(table) = self.logged() else { return data_files(&self.shelf) };
+    pub fn files_to_read(&self) -> Vec<FileId> {
+        let Some(table) = self.logged() else { return self.files.clone() };
         let live = table.standings.iter().filter(|(_, standing, _)| matches!(standing, Standing::Live(_)));
-        Ok(live.map(|(file, ..)| *file).collect())
+        live.map(|(file, ..)| *file).collect()
     }
 
     /// The rows of a file that count, if the log says.

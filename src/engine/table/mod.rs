@@ -16,14 +16,16 @@ mod outline;
 mod partitions;
 mod plain;
 mod shelf;
+mod shredding;
 mod snapshot;
+mod streaming;
 mod supply;
 mod types;
 mod widen;
 
 pub use compare::{Aspect, Contrast, FooterComparison, Reading};
 pub use dataset::{Dataset, PartFacts, SmallFiles, add_parts};
-pub use diff::{Cause, DifferingRows, Growth, Sides, differences, explain_growth, key_choices, suggest_key};
+pub use diff::{Cause, DifferingRows, Growth, Portion, Sides, differences, explain_growth, key_choices, suggest_key};
 pub use drift::{SchemaGroup, schema_groups};
 pub use inventory::{Inventory, LoggedTable, Standing};
 pub use joined::JoinedTable;

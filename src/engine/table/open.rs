@@ -5,8 +5,9 @@ use std::rc::Rc;
 use super::joined::JoinedTable;
 use super::plain::{plain_snapshot, single_snapshot};
 use super::shelf::{FileId, Shelf};
-use super::snapshot::{History, Snapshot};
-use super::types::Type;
+use super::shredding::learn_ways;
+use super::snapshot::History;
+use super::streaming::committed_files;
 use crate::engine::Result;
 use crate::engine::io::Task;
 use crate::model::dataset::{Aside, check_file_count};
@@ -62,7 +63,10 @@ pub async fn open_folder(shelf: Rc<Shelf>, version: Option<i64>, task: &dyn Task
         TableFormat::Folder if version.is_some() => {
             return Err(InspectError::Invalid("only a Delta or an Iceberg table has versions".to_owned()));
         }
-        TableFormat::Folder => plain_snapshot(&shelf, &files, task).await?,
+        TableFormat::Folder => {
+            let files = committed_files(&shelf).await?.unwrap_or(files);
+            return JoinedTable::new(shelf.clone(), plain_snapshot(&shelf, &files, task).await?);
+        }
         TableFormat::Delta => super::delta::snapshot(&shelf, version, task).await?,
         TableFormat::Iceberg => super::iceberg::snapshot(&shelf, version, task).await?,
     };
@@ -70,7 +74,7 @@ pub async fn open_folder(shelf: Rc<Shelf>, version: Option<i64>, task: &dyn Task
     if let Some([twice, _]) = snapshot.parts.windows(2).find(|pair| pair[0].file == pair[1].file) {
         return Err(InspectError::Inconsistent(format!("the log lists “{}” twice", shelf.path(twice.file))));
     }
-    adopt_shredding(&shelf, &mut snapshot).await;
+    learn_ways(&shelf, &mut snapshot, task).await;
     JoinedTable::new(shelf, snapshot)
 }
 
@@ -78,25 +82,6 @@ pub async fn open_folder(shelf: Rc<Shelf>, version: Option<i64>, task: &dyn Task
 pub async fn open_single(shelf: Rc<Shelf>) -> Result<JoinedTable> {
     let store = shelf.store(0).await.map_err(|error| error.in_file(shelf.path(0)))?;
     JoinedTable::new(shelf.clone(), single_snapshot(store.metadata()))
-}
-
-/// A log does not say how its Variants are shredded, so the first file is taken for all.
-async fn adopt_shredding(shelf: &Shelf, snapshot: &mut Snapshot) {
-    let is_declared = |kind: &Type| *kind == Type::variant();
-    let first = snapshot.parts.first().filter(|_| snapshot.columns.iter().any(|column| is_declared(&column.kind)));
-    let Some(first) = first else { return };
-    let Ok(store) = shelf.store(first.file).await else { return };
-    let schema = store.metadata().schema();
-    for column in snapshot.columns.iter_mut().filter(|column| is_declared(&column.kind)) {
-        let is_it = |name: &str, id| {
-            (id == column.id && column.id.is_some()) || column.stored_names.iter().any(|own| own == name)
-        };
-        let stored = schema.top_level().find(|(name, shape)| is_it(name, shape.field_id));
-        if let Some(Type::Variant(parts) | Type::Struct(parts)) = stored.map(|(_, shape)| Type::of(schema, shape, &[]))
-        {
-            column.kind = Type::Variant(parts);
-        }
-    }
 }
 
 /// `None` for a plain folder.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use futures::StreamExt;
 use indexmap::{IndexMap, IndexSet};
+use parquet::basic::Type as Physical;
 
 use super::partitions::{Partition, commonest_keys, partition_of};
 use super::shelf::{CONCURRENT_READS, FileId, Shelf};
@@ -147,11 +148,17 @@ fn add_partitions(shelf: &Shelf, survey: &Survey, snapshot: &mut Snapshot) {
     }
 }
 
-/// Whole numbers or dates, if each text is just how such a value is spelled. So `007` stays text.
+/// Numbers or dates, if each text is just how such a value is spelled. So `007` and `1.10` stay text.
 fn infer_type<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> Type {
     let spells_all = |kind: &Type| {
         let spelled = |text: &str| Some(Spelled(kind.scalar()?, &literal::exact(kind.scalar()?, text)?).brief());
-        texts.clone().next().is_some() && texts.clone().all(|text| spelled(text).is_some_and(|spelled| spelled == text))
+        // Months, days and hours are padded to two digits.
+        let is_kept =
+            |text: &str| spelled(text).is_some_and(|spelled| format!("{spelled:0>2}") == text || spelled == text);
+        texts.clone().next().is_some() && texts.clone().all(is_kept)
     };
-    [Type::integer(64, true), Type::date()].into_iter().find(spells_all).unwrap_or_else(Type::text)
+    [Type::integer(64, true), Type::plain(Physical::DOUBLE), Type::date()]
+        .into_iter()
+        .find(spells_all)
+        .unwrap_or_else(Type::text)
 }

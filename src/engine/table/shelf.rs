@@ -15,6 +15,8 @@ use crate::model::{InspectError, units};
 
 /// This many files are read at a time.
 pub const CONCURRENT_READS: usize = 8;
+/// Writers make the names of a table's files unique by a UUID.
+const UUID_DIGITS: usize = 32;
 /// Of one commit, manifest or table metadata.
 pub const MOST_LOG_BYTES: u64 = 256 << 20;
 /// About how much the open footers may take.
@@ -66,6 +68,10 @@ impl Shelf {
         inside.filter_map(|(file, rest)| Some((file, rest.strip_prefix('/').filter(|name| !name.contains('/'))?)))
     }
 
+    pub fn has_files_of(&self, other: &Self) -> bool {
+        self.paths == other.paths
+    }
+
     pub fn path(&self, file: FileId) -> &str {
         &self.paths[file]
     }
@@ -79,12 +85,14 @@ impl Shelf {
     }
 
     /// The file that an absolute path stands for, in a table that may have been copied: the one with the longest end
-    /// of that path. It must have the size that the log gives, or it is just a namesake.
+    /// of that path. It must have the size that the log gives, and more in common than a short name, or it is just a
+    /// namesake.
     pub fn find_copied(&self, path: &str, size: Option<u64>) -> Option<FileId> {
         if path.split('/').any(|folder| folder == "..") {
             return None;
         }
         let ends = path.match_indices('/').map(|(slash, _)| &path[slash + 1..]);
+        let ends = ends.filter(|end| end.contains('/') || end.len() >= UUID_DIGITS);
         let found = [path].into_iter().chain(ends).find_map(|end| self.find(end));
         found.filter(|file| size.is_none_or(|size| size == self.size(*file)))
     }

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use super::convert::Conversion;
+use super::shredding::as_stored_in;
 use super::types::{Fallback, Member, Type};
-use super::widen::is_shredded;
 use crate::engine::format::{Annotation, Form, Schema, Shape};
-use crate::model::InspectError;
+use crate::model::{InspectError, folded};
 
 /// How the members of a table are found in a file.
 #[derive(Clone, Copy, PartialEq)]
@@ -73,7 +73,7 @@ impl Binder<'_> {
         let names: HashMap<_, _> = stored.iter().copied().collect();
         let ignores_case = self.matching == Matching::NameInAnyCase;
         let by_name = |name: &String| {
-            let in_any_case = || stored.iter().find(|(other, _)| ignores_case && other.eq_ignore_ascii_case(name));
+            let in_any_case = || stored.iter().find(|(other, _)| ignores_case && folded(other) == folded(name));
             names.get(name.as_str()).copied().or_else(|| Some(in_any_case()?.1))
         };
         let has_no_clue = !uses_ids && members.iter().all(|member| member.stored_names.is_empty());
@@ -116,9 +116,12 @@ impl Binder<'_> {
         let depth = self.milestones.len();
         self.milestones.push(shape.definition);
         if self.bind_present(kind, shape).is_none() {
-            let stored = Type::of(self.file, shape, &[]);
-            let how =
-                if is_shredded(&stored) { "a Variant that is shredded another way".to_owned() } else { stored.label() };
+            let how = match Type::of(self.file, shape, &[]) {
+                Type::Variant(_) if matches!(kind, Type::Variant(_)) => {
+                    "one that is shredded inside another column".to_owned()
+                }
+                stored => stored.label(),
+            };
             self.refuse(kind, format!("the table has {}, but the file stores {how}", kind.label()));
         }
         self.milestones.truncate(depth);
@@ -136,14 +139,10 @@ impl Binder<'_> {
             (Type::Struct(members), Form::Struct(_)) => self.bind_members(members, stored_members(), Some(shape)),
             // Some writers leave the annotation out.
             (Type::Variant(parts), Form::Variant(_) | Form::Struct(_)) => {
-                let shredding = |parts: &[Member]| parts.iter().find(|part| part.name == "typed_value").cloned();
                 let (Type::Variant(stored) | Type::Struct(stored)) = Type::of(self.file, shape, &[]) else {
                     return None;
                 };
-                if shredding(&stored).is_some_and(|stored| Some(stored) != shredding(parts)) {
-                    return None;
-                }
-                self.bind_members(parts, stored_members(), Some(shape));
+                self.bind_members(&as_stored_in(parts, &stored)?, stored_members(), Some(shape));
             }
             (Type::List(item), Form::List { item: stored, is_map: false, .. }) => {
                 self.bind_items(shape, &[(item, stored)])

@@ -2,6 +2,7 @@
 
 use parquet::basic::Type as Physical;
 
+use super::shredding::with_ways_of;
 use super::types::{Member, Type};
 use crate::engine::format::{Annotation, Meaning, ValueKind};
 use crate::engine::value::Measure;
@@ -18,15 +19,9 @@ pub fn widen(a: &Type, b: &Type) -> Option<Type> {
         (Type::List(a), Type::List(b)) => Type::List(Box::new(widen(a, b)?)),
         (Type::Map(a), Type::Map(b)) => Type::Map(Box::new([widen(&a[0], &b[0])?, widen(&a[1], &b[1])?])),
         (Type::Struct(a), Type::Struct(b)) => Type::Struct(widen_members(a, b)?),
-        // A Variant that is not shredded reads as one whose shredded part is null.
-        (Type::Variant(_), Type::Variant(_)) if !is_shredded(b) => a.clone(),
-        (Type::Variant(_), Type::Variant(_)) if !is_shredded(a) => b.clone(),
+        (Type::Variant(a), Type::Variant(b)) => Type::Variant(with_ways_of(a, b)),
         _ => return None,
     })
-}
-
-pub fn is_shredded(kind: &Type) -> bool {
-    matches!(kind, Type::Variant(parts) if parts.iter().any(|part| part.name == "typed_value"))
 }
 
 fn widen_members(first: &[Member], second: &[Member]) -> Option<Vec<Member>> {

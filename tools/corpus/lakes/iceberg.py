@@ -1,11 +1,12 @@
 """Iceberg tables with a random history, against pyiceberg."""
 
+import json
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from driver import Engine
+from driver import Engine, expect
 from pyiceberg.catalog.sql import SqlCatalog
 from pyiceberg.table import Table
 from pyiceberg.transforms import BucketTransform
@@ -69,3 +70,24 @@ def check(engine: Engine, random: np.random.Generator, folder: Path) -> None:
     for snapshot, wanted in versions.items():
         expect_rows(our_rows(engine, moved, "--version", snapshot), spelled_rows(wanted), f"snapshot {snapshot}")
     check_rows(engine, moved, latest)
+
+
+def check_names(engine: Engine, _: np.random.Generator, folder: Path) -> None:
+    """A table in the place of a dropped one, partitioned by a name outside ASCII, whose column passes on its name."""
+    dropped = create(folder, [], 2)
+    for _step in range(8):
+        dropped.append(random_rows(np.random.default_rng(0), SCHEMA, range(2)))
+    for early in (folder / "written/metadata").glob("0000[0-5]-*.json"):
+        early.unlink()
+    rows = pa.table({"id": [1, 2], "année": ["x", "y"], "b": [5, 6]})
+    table = dropped.catalog.create_table("n.again", rows.schema, dropped.location())
+    table.update_spec().add_identity("année").commit()
+    table.append(rows)
+    table.update_schema().rename_column("b", "old").commit()
+    table.update_schema().add_column("b", LongType()).commit()
+    table.append(read(table).slice(0, 1).set_column(0, "id", [[3]]))
+
+    check_rows(engine, folder / "written", read(table))
+    versions = [snapshot.snapshot_id for snapshot in table.snapshots()]
+    counts = json.loads(engine.run("diff", folder / "written", folder / "written", "--versions", *versions).stdout)
+    expect((counts["added"], counts["same"]), (1, 2), "rows across a rename")

@@ -53,7 +53,7 @@ fn told(scope: Scope, remarks: &Remarks) -> AnyView {
     };
     let left_out = about(false, "pqi-text", |columns| format!("Exports and copy leave out {columns} that failed"));
     let locked = about(true, "pqi-alert pqi-note", |columns| {
-        format!("Encrypted values cannot be read here. Exports and copy leave out {columns}")
+        format!("Encrypted values need their keys. Exports and copy leave out {columns}")
     });
     let failures: Vec<_> = remarks.failures.iter().map(|(_, error)| error).filter(|error| !error.is_locked()).collect();
     let alerts = |errors: &[&InspectError]| errors.iter().map(|error| alert(scope, error, None)).collect_view();

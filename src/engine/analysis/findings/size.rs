@@ -194,7 +194,7 @@ impl Evidence<'_> {
     fn oversized_footer(&self) -> Option<Observation> {
         const LARGE_BESIDE_ANY_DATA: u64 = 4 * MIB;
         let metadata = self.metadata;
-        let footer = metadata.footer().bytes().len() as u64;
+        let footer = metadata.footer().stored_len();
         if footer < LARGE_BESIDE_ANY_DATA && !self.reaches(footer, Threshold { bytes: 64 * KIB, percent: 10 }) {
             return None;
         }

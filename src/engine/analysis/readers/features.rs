@@ -67,7 +67,7 @@ pub async fn features(store: &PageStore, surveys: &[ColumnSurvey]) -> Result<Vec
             Collision::Case => sure("names.differ_by_case"),
             Collision::Dotted => sure("names.dot_beside_struct"),
         });
-        if metadata.is_locked(survey.leaf) {
+        if metadata.is_encrypted(survey.leaf) {
             add(Some(survey.leaf), vec![sure("writer.encrypted_column")]);
             continue;
         }

@@ -113,7 +113,7 @@ impl Kept {
             of_file(Lost::DifferingSortColumns, !has_one_order),
             of_file(Lost::GiantGroups, (0..metadata.groups()).any(|group| metadata.rows_in(group) > MOST_GROUP_ROWS)),
             of_file(Lost::RepeatedKeys, keys.len() < metadata.entries().len()),
-            of_file(Lost::Encryption, (0..schema.leaves.len()).any(|leaf| metadata.is_locked(leaf))),
+            of_file(Lost::Encryption, (0..schema.leaves.len()).any(|leaf| metadata.is_encrypted(leaf))),
         ]
         .into_iter()
         .flatten()

@@ -65,13 +65,16 @@ impl Metadata {
     }
 
     pub fn codec_name(&self, id: ChunkId) -> String {
+        if self.is_hidden(id.leaf) {
+            return "Locked".to_owned();
+        }
         self.codec(id).map_or_else(|number| format!("UNKNOWN({number})"), |codec| codec.to_string())
     }
 
     /// The codecs of these chunks, each named once.
     pub fn codecs(&self, chunks: impl IntoIterator<Item = ChunkId>) -> Vec<String> {
         let mut firsts: Vec<(_, ChunkId)> = Vec::new();
-        for (codec, id) in chunks.into_iter().map(|id| (self.codec(id), id)) {
+        for (codec, id) in chunks.into_iter().filter(|id| !self.is_hidden(id.leaf)).map(|id| (self.codec(id), id)) {
             if firsts.len() < MOST_CODECS && firsts.iter().all(|(known, _)| *known != codec) {
                 firsts.push((codec, id));
             }

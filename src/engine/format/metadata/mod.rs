@@ -1,6 +1,7 @@
 //! All that a file's footer says. It never changes, though its statistics are parsed only when first asked for.
 
 mod chunks;
+mod locks;
 mod problems;
 mod statistics;
 

@@ -13,10 +13,6 @@ use crate::model::{ChunkId, InspectError, units};
 const LISTED_PROBLEMS: usize = 3;
 
 impl Metadata {
-    pub fn is_locked(&self, leaf: usize) -> bool {
-        self.extras.encrypted_leaves.contains(&leaf)
-    }
-
     /// Why a chunk cannot be decoded here, whatever its pages hold.
     pub fn obstacle(&self, id: ChunkId) -> Option<String> {
         if let Some(path) = self.chunk(id).file_path().filter(|path| !path.is_empty()) {
@@ -25,7 +21,7 @@ impl Metadata {
         match self.codec(id) {
             Ok(CompressionCodec::LZO) => Some("it is compressed with LZO, which cannot be decoded here".to_owned()),
             Err(codec) => Some(format!("it is compressed with codec {codec}, which is unknown here")),
-            Ok(_) => self.is_locked(id.leaf).then(|| InspectError::Locked.to_string()),
+            Ok(_) => self.lock(id.leaf).map(|lock| lock.to_string()),
         }
     }
 
@@ -43,7 +39,7 @@ impl Metadata {
     /// Fails where a chunk's pages cannot be reached or decoded.
     pub fn check_readable(&self, id: ChunkId) -> Result<()> {
         let Some(reason) = self.obstacle(id) else { return self.misplacement(id).map_or(Ok(()), Err) };
-        let refusal = if self.is_locked(id.leaf) { InspectError::Locked } else { InspectError::Unsupported(reason) };
+        let refusal = self.lock(id.leaf).unwrap_or(InspectError::Unsupported(reason));
         Err(refusal.at(|| self.location(id)))
     }
 

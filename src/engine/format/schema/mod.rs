@@ -24,6 +24,8 @@ use crate::model::{FieldId, InspectError, text_or_bytes, unique_names, units};
 
 /// A list takes two levels.
 pub const MAX_NESTING: usize = 250;
+/// The part of a Variant that is stored in columns.
+pub const SHREDDED: &str = "typed_value";
 
 /// One element of the schema. The root is the first.
 #[derive(Debug)]

@@ -99,7 +99,7 @@ fn evidence(metadata: &Metadata, topic: &Topic, columns: u64) -> String {
         }
         Topic::OversizedFooter { entry_bytes, .. } => format!(
             "It takes {} for {}; {} of that is key/value metadata.",
-            of_the_file(metadata.footer().bytes().len() as u64),
+            of_the_file(metadata.footer().stored_len()),
             counted(metadata.chunks().count() as u64, "chunk"),
             units::bytes(entry_bytes)
         ),

@@ -127,7 +127,7 @@ fn describe(metadata: &Metadata, document: &mut Object, rows: &Table, status: &s
         }
     });
     document.put("created_by", metadata.created_by()).put("format_version", metadata.format_version());
-    document.put("file_size", size).put("footer_size", metadata.footer().bytes().len());
+    document.put("file_size", size).put("footer_size", metadata.footer().stored_len());
     document.put("row_count", metadata.rows()).put("compressed_size", stored).put("uncompressed_size", raw);
     document.put("status", status).put("completeness", completeness);
 }

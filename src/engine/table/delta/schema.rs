@@ -54,7 +54,9 @@ impl DeltaSchema {
         let constant = |&position: &usize| {
             let Member { name, stored_names, kind, .. } = &self.columns[position];
             let entry = partition.iter().find(|(key, _)| key.eq_ignore_ascii_case(&stored_names[0]));
-            let Some(text) = entry.and_then(|(_, text)| text.as_deref()).filter(|text| !text.is_empty()) else {
+            let (_, text) =
+                entry.ok_or_else(|| InspectError::Inconsistent(format!("the log gives it no value of “{name}”")))?;
+            let Some(text) = text.as_deref().filter(|text| !text.is_empty()) else {
                 return Ok((position, None));
             };
             let misfit =

@@ -50,8 +50,15 @@ pub struct Growth {
     pub rows: [u64; 2],
     pub rows_in_group: [u64; 2],
     pub codecs: [BTreeSet<String>; 2],
-    /// The most bytes first, each with the columns concerned and their bytes.
-    pub causes: Vec<(Cause, i64, Vec<(String, i64)>)>,
+    /// The most bytes first.
+    pub causes: Vec<Portion>,
+}
+
+/// The bytes that one cause accounts for, in all and by column.
+pub struct Portion {
+    pub cause: Cause,
+    pub total: i64,
+    pub columns: Vec<(String, i64)>,
 }
 
 #[derive(Clone, Default)]
@@ -166,16 +173,16 @@ impl Ledger {
         }
     }
 
-    fn ranked(self, has_grown: bool) -> Vec<(Cause, i64, Vec<(String, i64)>)> {
+    fn ranked(self, has_grown: bool) -> Vec<Portion> {
         let rank = |bytes: i64| Reverse(if has_grown { bytes } else { -bytes });
         let cause = |(cause, (total, columns)): (Cause, (f64, BTreeMap<String, f64>))| {
             let columns = columns.into_iter().map(|(name, bytes)| (name, bytes.round() as i64));
             let mut columns: Vec<_> = columns.filter(|(_, bytes)| *bytes != 0).collect();
             columns.sort_by_key(|(_, bytes)| Reverse(bytes.abs()));
-            (cause, total.round() as i64, columns)
+            Portion { cause, total: total.round() as i64, columns }
         };
-        let mut causes: Vec<_> = self.0.into_iter().map(cause).filter(|(_, bytes, _)| *bytes != 0).collect();
-        causes.sort_by_key(|(_, bytes, _)| rank(*bytes));
+        let mut causes: Vec<_> = self.0.into_iter().map(cause).filter(|share| share.total != 0).collect();
+        causes.sort_by_key(|share| rank(share.total));
         causes
     }
 }

@@ -16,6 +16,8 @@ const FIRST_ROWS: u64 = 10_000;
 /// At most this many columns are looked at, and this many of them read to their ends.
 const MOST_TRIED: usize = 32;
 const MOST_READ_WHOLE: usize = 3;
+/// Longer values are content, which is unique too but is what changes.
+const LONGEST_KEY: u64 = 512;
 
 /// The columns that can be part of a key.
 pub fn key_choices(sides: &Sides) -> Vec<String> {
@@ -51,7 +53,9 @@ async fn is_unique(sides: &Sides, leaf: &LeafPair, most_rows: u64, task: &dyn Ta
 /// One that is unique on both sides, if such is found among the likeliest.
 pub async fn suggest_key(sides: &Sides, task: &dyn Task) -> Result<Option<String>> {
     let pairing = Pairing::of(sides);
-    let mut leaves: Vec<_> = pairing.key_leaves().filter_map(|leaf| Some((unlikeliness(leaf)?, leaf))).collect();
+    let is_short = |leaf: &&LeafPair| sides[0].rows() == 0 || sides[0].row_bytes(leaf.leaves[0], 0) <= LONGEST_KEY;
+    let mut leaves: Vec<_> =
+        pairing.key_leaves().filter(is_short).filter_map(|leaf| Some((unlikeliness(leaf)?, leaf))).collect();
     leaves.sort_by_key(|(unlikeliness, _)| *unlikeliness);
     let mut read_whole = 0;
     for (_, leaf) in leaves.into_iter().take(MOST_TRIED) {

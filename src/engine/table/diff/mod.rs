@@ -8,7 +8,7 @@ mod pairing;
 mod prints;
 mod reordered;
 
-pub use growth::{Cause, Growth, explain_growth};
+pub use growth::{Cause, Growth, Portion, explain_growth};
 pub use key::{key_choices, suggest_key};
 pub use listed::DifferingRows;
 use matcher::{Matcher, Rows};

@@ -37,13 +37,16 @@ pub struct Pairing {
 
 type Named<'a> = (&'a str, &'a Shape);
 
-/// For each of the first, its place among the second: by name, or else in another case, or else by field id.
-fn counterparts([first, second]: &[Vec<Named>; 2]) -> Vec<Option<usize>> {
-    let marks: [fn(&Named) -> Option<String>; 3] = [
-        |(name, _)| Some((*name).to_owned()),
-        |(name, _)| Some(folded(name)),
-        |(_, shape)| shape.field_id.map(|id| id.to_string()),
-    ];
+/// For each of the first, its place among the second: by name, or else in another case.
+/// Between versions of one table, field ids count instead, since names can move from one column to another.
+fn counterparts([first, second]: &[Vec<Named>; 2], sides: &Sides) -> Vec<Option<usize>> {
+    type Mark = fn(&Named) -> Option<String>;
+    let is_one_table = sides[0].snapshot().version.is_some() && sides[0].shelf().has_files_of(sides[1].shelf());
+    let marks: &[Mark] = if is_one_table && first.iter().chain(second).all(|(_, shape)| shape.field_id.is_some()) {
+        &[|(_, shape)| shape.field_id.map(|id| id.to_string())]
+    } else {
+        &[|(name, _)| Some((*name).to_owned()), |(name, _)| Some(folded(name))]
+    };
     let mut found = vec![None; first.len()];
     let mut is_taken = vec![false; second.len()];
     for mark in marks {
@@ -100,6 +103,9 @@ impl Walk<'_> {
             }
             [Form::Struct(_), Form::Struct(_)] => self.pair_members(name, shapes),
             [Form::Variant(_), Form::Variant(_)] if kind(0) == kind(1) => self.pair_members(name, shapes),
+            [Form::Variant(_), Form::Variant(_)] => {
+                self.pairing.uncompared.push((name.to_owned(), "the two shred it in different ways".to_owned()))
+            }
             _ => {
                 let why = format!("it is {} in the first, and {} in the second", kind(0).label(), kind(1).label());
                 self.pairing.uncompared.push((name.to_owned(), why));
@@ -109,7 +115,7 @@ impl Walk<'_> {
 
     fn pair_members(&mut self, name: &str, shapes: [&Shape; 2]) {
         let members = shapes.map(|shape| shape.members().iter().map(|(name, shape)| (name.as_str(), shape)).collect());
-        let counterparts = counterparts(&members);
+        let counterparts = counterparts(&members, self.sides);
         self.note_own(&format!("{name}."), &members, &counterparts);
         for ((_, first), second) in members[0].iter().zip(counterparts) {
             if let Some((member, second)) = second.map(|place| members[1][place]) {
@@ -127,7 +133,7 @@ impl Pairing {
             .map(|side| side.snapshot().columns.iter().flat_map(|column| column.kind.leaves()).collect());
         let mut walk = Walk { sides, kinds, pairing: Self::default(), leaves: Vec::new() };
         let columns = sides.each_ref().map(|side| side.schema().top_level().collect());
-        let counterparts = counterparts(&columns);
+        let counterparts = counterparts(&columns, sides);
         walk.pairing.own_columns = walk.note_own("", &columns, &counterparts);
         for (first, second) in counterparts.into_iter().enumerate().filter_map(|(first, second)| Some((first, second?)))
         {

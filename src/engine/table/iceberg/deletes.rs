@@ -94,7 +94,7 @@ impl Resolver<'_> {
         &self,
         columns: &[Member],
         entries: &[&Entry],
-        visit: &mut dyn FnMut(usize, u64, &mut [KeyCursor]) -> ControlFlow<()>,
+        visit: &mut impl FnMut(usize, u64, &mut [KeyCursor]) -> ControlFlow<()>,
     ) -> Result<bool> {
         let parts =
             entries.iter().map(|entry| part(self.shelf, self.metadata, columns, entry)).collect::<Result<_>>()?;

@@ -1,7 +1,8 @@
 //! Manifest lists and manifests, which are Avro.
 
-use apache_avro::Reader;
 use apache_avro::types::Value;
+use apache_avro::validator::{RecordFieldNameValidator, set_record_field_name_validator};
+use apache_avro::{AvroResult, Reader};
 use parquet::basic::Type as Physical;
 
 use super::metadata::{IcebergSnapshot, TableMetadata};
@@ -187,8 +188,18 @@ impl<'a> Record<'a> {
     }
 }
 
+/// Avro allows only ASCII names, but writers of manifests use those of the partition columns as they are.
+struct AnyName;
+
+impl RecordFieldNameValidator for AnyName {
+    fn validate(&self, _: &str) -> AvroResult<()> {
+        Ok(())
+    }
+}
+
 async fn read_avro<T>(shelf: &Shelf, file: FileId, read: impl Fn(Record) -> Option<T>) -> Result<Vec<T>> {
     apache_avro::util::max_allocation_bytes(MOST_ALLOCATED);
+    _ = set_record_field_name_validator(Box::new(AnyName));
     let bytes = shelf.read_whole(file).await?;
     let fault = |error: apache_avro::Error| match error.details() {
         apache_avro::error::Details::CodecNotSupported(codec) => {

@@ -100,7 +100,11 @@ impl TableMetadata {
             }
         }
         // Numbers recur where a commit failed, or where a table was dropped and made again in the same place.
-        let starts_twice = numbered.values().next().is_some_and(|first| first.len() > 1);
+        let earliest = numbered.values().next().unwrap_or(latest);
+        let table_of =
+            async |files: &[FileId]| Self::read(shelf, files[0]).await.ok().map(|metadata| metadata.table_uuid);
+        let tables = table_of(earliest).await.zip(table_of(latest).await);
+        let starts_twice = earliest.len() > 1 || tables.is_some_and(|(first, last)| first != last);
         let rivals = if starts_twice { numbered.values().flatten().copied().collect() } else { latest.clone() };
         Self::latest_of(shelf, &rivals, latest).await
     }

@@ -6,7 +6,7 @@
 use super::number::{push_decimal, push_float};
 use super::time;
 use crate::engine::Result;
-use crate::engine::format::{MAX_NESTING, Unit};
+use crate::engine::format::{MAX_NESTING, SHREDDED, Unit};
 use crate::model::{Cell, Cells, InspectError, IntoCell, Kind};
 
 const SHORT_STRING: u8 = 1;
@@ -83,12 +83,14 @@ impl<'a> Speller<'a, '_> {
     fn shredded(&mut self, group: Cell<'a>, cells: &mut Cells) -> Result<()> {
         (self.make_room)(cells)?;
         let binary = member(group, "value").map(Cell::bytes);
-        let Some(typed) = member(group, "typed_value") else {
+        // That of a table has one for each way in which its files are shredded.
+        let typed = group.entries().find(|(name, part)| name.starts_with(SHREDDED) && !part.is_null());
+        let Some((_, typed)) = typed else {
             return self.binary(binary.unwrap_or(&[0]), 0, cells);
         };
         match (typed.kind(), binary) {
             (Kind::Object, _) if binary.is_none_or(|rest| rest.first().is_some_and(|header| header & 3 == OBJECT)) => {
-                let is_present = |field| member(field, "value").or(member(field, "typed_value")).is_some();
+                let is_present = |field| member(field, "value").or(member(field, SHREDDED)).is_some();
                 let present = typed.entries().filter(|(_, field)| is_present(*field));
                 let mut fields = binary.map_or(Ok(Vec::new()), |rest| self.fields(rest))?;
                 fields.retain(|(name, _)| typed.entries().all(|(shredded, _)| shredded != *name));

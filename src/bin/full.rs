@@ -1,0 +1,15 @@
+//! The worker with all that few files need: the encoders of the size trial, the ciphers, and recovery.
+
+use parquet_inspector::model::ask;
+use parquet_inspector::worker::{self, file_routes, route};
+use wasm_bindgen::prelude::*;
+
+/// Starts answering the page.
+#[wasm_bindgen]
+pub fn serve() {
+    let own =
+        [route::<ask::TrySizes>(), route::<ask::OpenWithKeys>(), route::<ask::ProfileOf>(), route::<ask::Recover>()];
+    worker::serve([file_routes(), own.into()].concat());
+}
+
+fn main() {}

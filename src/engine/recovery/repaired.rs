@@ -1,0 +1,72 @@
+//! A repaired file, read from its original without a copy.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use bytes::Bytes;
+use futures::future::LocalBoxFuture;
+
+use super::template::ending;
+use super::walk::FoundFooter;
+use crate::engine::Result;
+use crate::engine::io::{Budget, Input, Source};
+use crate::engine::pages::PageStore;
+use crate::model::{DEFAULT_BUDGET, Repair};
+
+/// The file that a [`Repair`] describes.
+pub struct Repaired {
+    original: Rc<dyn Source>,
+    kept_bytes: u64,
+    ending: Bytes,
+}
+
+impl Repaired {
+    /// `original` is only read.
+    pub fn new(original: Rc<dyn Source>, repair: &Repair) -> Self {
+        Self { original, kept_bytes: repair.kept_bytes, ending: repair.ending.clone().into() }
+    }
+
+    pub(super) async fn open(self) -> Result<PageStore> {
+        PageStore::open("", Input::new(Box::new(self)), Budget::new(DEFAULT_BUDGET)).await
+    }
+}
+
+impl Source for Repaired {
+    fn size(&self) -> u64 {
+        self.kept_bytes + self.ending.len() as u64
+    }
+
+    fn read<'a>(&'a self, ranges: &'a [Range<u64>]) -> LocalBoxFuture<'a, Result<Vec<Bytes>>> {
+        let kept = self.kept_bytes;
+        Box::pin(async move {
+            let starts = ranges.iter().filter(|range| range.start < kept).map(|range| range.start..range.end.min(kept));
+            let mut starts = self.original.read(&starts.collect::<Vec<_>>()).await?.into_iter();
+            let joined = |range: &Range<u64>| {
+                let start = starts.next().unwrap_or_default();
+                let [from, to] = [range.start, range.end].map(|offset| offset.saturating_sub(kept) as usize);
+                if to == 0 { start } else { [start, self.ending.slice(from..to)].concat().into() }
+            };
+            Ok(ranges.iter().map(joined).collect())
+        })
+    }
+
+    fn range_cost(&self) -> u64 {
+        self.original.range_cost()
+    }
+
+    fn pulse(&self) -> LocalBoxFuture<'_, ()> {
+        self.original.pulse()
+    }
+}
+
+/// `None` if too little of the footer is left, or if it does not describe these pages.
+pub async fn with_own_footer(original: &Rc<dyn Source>, footer: &FoundFooter) -> Result<Option<Repair>> {
+    let repair = Repair { kept_bytes: footer.start, ending: ending(&footer.fields), rows: 0, row_groups: 0 };
+    match Repaired::new(original.clone(), &repair).open().await {
+        Ok(store) if store.metadata().problems().is_empty() => {
+            Ok(Some(Repair { rows: store.metadata().rows(), row_groups: store.metadata().groups() as u64, ..repair }))
+        }
+        Err(error) if error.is_read_failure() => Err(error),
+        _ => Ok(None),
+    }
+}

@@ -1,0 +1,1 @@
+"""Encrypted files, and files without a footer."""
