@@ -1,6 +1,8 @@
-// The adapter for peers/run.mjs: the worker's own wasm from the release build, with every cell spelled out.
+// The adapter for peers/run.mjs and scan.mjs: the worker's own wasm from the release build, with every cell spelled out.
 
 import init, { DirectFile } from '/static/parquet-inspector/reader.js'
+
+export { scan } from './scan.js'
 
 export const load = () => init({ module_or_path: '/static/parquet-inspector/reader_bg.wasm' })
 

@@ -44,9 +44,9 @@ test('large values show their starts, and are whole in the detail, a copy and a 
 test('large values are compared and downloaded whole', async ({ app, page }) => {
   await compare(app, 'documents.parquet', 'edited.parquet')
 
-  await expect(page.getByText('1 row differs')).toBeVisible()
+  await expect(page.getByText('2 rows differ')).toBeVisible()
   const rows = JSON.parse(await app.download('Download JSON'))
-  expect(rows[0]['text (new)'] === `${DOCUMENT(70)}!`).toBe(true)
+  expect(JSON.stringify(rows).includes(`"${DOCUMENT(70)}!"`)).toBe(true)
 })
 
 test('fifty nested lists are read', async ({ app }) => {

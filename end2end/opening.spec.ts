@@ -67,7 +67,7 @@ test('a browser without byte streams reads the same rows', async ({ app, context
 for (const [file, message] of [
   ['page.parquet', /^Not Parquet: .*HTML/],
   ['truncated.parquet', /^Damaged: .*truncated/],
-  ['encrypted.parquet', /^Unsupported: .*encrypted.*need not mean that the file is invalid/],
+  ['encrypted.parquet', /^Unsupported: .*encrypted.*without its key/],
 ] as const) {
   test(`${file} is explained, and the next file opens`, async ({ app }) => {
     await app.choose('Browse file', file)

@@ -4,7 +4,7 @@ import { chromium } from './support/browsers.js'
 export default defineConfig({
   globalSetup: './support/setup.ts',
   workers: 2,
-  timeout: 90_000,
+  timeout: 60_000,
   expect: { timeout: 15_000 },
   reporter: 'list',
   projects: [

@@ -17,7 +17,9 @@ import pyarrow.parquet as pq
 from deltalake import DeltaTable, write_deltalake
 
 sys.path.append(str(Path(__file__).parents[2] / "tools/readers"))
+sys.path.append(str(Path(__file__).parents[2] / "tools/corpus"))
 from feature_files import with_encryption
+from rescue.encrypted import with_column_keys
 
 OUT = Path(sys.argv[1])
 PIXEL = base64.b64decode("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ/pLvAAAAAElFTkSuQmCC")
@@ -110,7 +112,7 @@ def faults() -> None:
     whole = (OUT / "wide.parquet").read_bytes()
     (OUT / "truncated.parquet").write_bytes(whole[: len(whole) // 2])
     (OUT / "page.parquet").write_text("<!DOCTYPE html><html>Sign in</html>")
-    (OUT / "encrypted.parquet").write_bytes(b"PARE" + bytes(20) + b"PARE")
+    write("encrypted.parquet", {"id": [1]}, encryption_properties=with_column_keys(["id"])[0])
 
     with_encryption(pa.table({"id": [1], "x": [2]}), OUT / "locked.parquet")
     write("latin.parquet", {"text": pa.array(["é;=1".encode(), b"caf\xe9"]).view(pa.string())})
@@ -154,6 +156,21 @@ def tables() -> None:
     (OUT / f"future/_delta_log/{1:020}.json").write_text(json.dumps({"protocol": protocol}))
 
 
+def rescues() -> None:
+    rows = {"id": range(300), "secret": [f"word {row}" for row in range(300)]}
+    options = {"row_group_size": 100, "write_page_index": True}
+    write("twin.parquet", rows, **options)
+    for algorithm in ("GCM_V1", "GCM_CTR_V1"):
+        for footer in ("hidden", "plain"):
+            mode = {"encryption_algorithm": f"AES_{algorithm}", "plaintext_footer": footer == "plain"}
+            properties, keys = with_column_keys(["secret"], **mode)
+            write(f"{algorithm}-{footer}.parquet", rows, encryption_properties=properties, **options)
+            (OUT / f"{algorithm}-{footer}.keys").write_text(json.dumps(keys))
+    whole = write("crashed/part-0.parquet", rows, **options)
+    third_group = pq.read_metadata(whole).row_group(2).column(0).dictionary_page_offset
+    (OUT / "crashed/part-1.parquet").write_bytes(whole.read_bytes()[: third_group + 50])
+
+
 if __name__ == "__main__":
-    for make in (values, orders, meanings, large, faults, datasets, tables):
+    for make in (values, orders, meanings, large, faults, datasets, tables, rescues):
         make()

@@ -28,10 +28,14 @@ mod table;
 mod tables;
 mod value;
 
+#[cfg(feature = "worker")]
+pub(crate) use analysis::{FirstLook, SecondLook};
 pub use file::ParquetFile;
-pub use io::{Collector, Source, Task, field_being_read};
+pub use io::{Brought, Collector, Crew, Source, Task, field_being_read};
 pub use records::Records;
 pub use recovery::{Repaired, recover};
+#[cfg(feature = "worker")]
+pub(crate) use scan::{Errand, FindMatches, FirstRows, ReadFields, WriteRows};
 pub use session::{Context, Respond, Session};
 pub use tables::{Files, Pair, ParquetTable};
 pub use value::{ZoneRules, fixed_offset, use_zone_rules};

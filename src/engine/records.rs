@@ -7,8 +7,8 @@ use super::analysis::profile;
 use super::io::{Collector, Task};
 use super::present::preview_of;
 use super::scan::{
-    Lister, Patience, Predicate, Relation, export, export_columns, read_positions, read_window, whole_value,
-    window_rows,
+    Chore, Errand, Lister, Patience, Predicate, Relation, export, export_columns, read_positions, read_window,
+    whole_value, window_rows,
 };
 use crate::model::{
     ColumnsExport, Condition, ExportRequest, FieldId, Filter, Listing, MatchCount, OwnedCell, Preview, PreviewRequest,
@@ -105,6 +105,10 @@ impl Records {
     /// Where the rows of a window are among all.
     pub async fn positions(&self, listing: &Listing, window: RowWindow, task: &dyn Task) -> Result<Vec<u64>> {
         self.lister.list(listing)?.positions(window.range(), Patience::AllRows, task).await
+    }
+
+    pub(super) async fn run<C: Chore>(&self, errand: &Errand<C>, task: &dyn Task) -> Result<C::Outcome> {
+        errand.run(&*self.relation, task).await
     }
 
     /// What the values of one stored column are like, in the rows that meet a filter.

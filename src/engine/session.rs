@@ -5,6 +5,7 @@ use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
 use super::Result;
+use super::analysis::{FirstLook, SecondLook};
 use super::file::ParquetFile;
 use super::format::{Footer, Metadata};
 use super::io::{Budget, Input, Memory, Source, Task};
@@ -13,6 +14,7 @@ use super::pages::PageStore;
 use super::present::{dataset_view, footer_nodes, footer_view};
 use super::records::Records;
 use super::recovery::recover;
+use super::scan::{Chore, Errand, FindMatches, FirstRows, ReadFields, WriteRows};
 use super::table::{Dataset, Inventory, add_parts};
 use super::tables::{Files, Pair, ParquetTable};
 use crate::model::{
@@ -78,6 +80,20 @@ impl Session {
             self.close();
         }
         request.respond(Context { session: self, sources, spelling, task }).await
+    }
+
+    /// Does what a [`Crew`](super::Crew) was sent. A worker has routes for that instead, and so links only some of it.
+    pub async fn help(&self, name: &str, request: &[u8], spelling: Spelling, task: &dyn Task) -> Option<Vec<u8>> {
+        macro_rules! one_of {
+            ($($chore:ty),+) => {$(
+                if name == <$chore>::NAME {
+                    let errand: Errand<$chore> = postcard::from_bytes(request).ok()?;
+                    return postcard::to_stdvec(&self.ask_spelled(errand, spelling, Vec::new(), task).await.ok()?).ok();
+                }
+            )+};
+        }
+        one_of!(FindMatches, FirstRows, ReadFields, WriteRows, FirstLook, SecondLook);
+        None
     }
 
     /// Forgets the open files.
@@ -174,6 +190,12 @@ impl Context<'_> {
         let (summary, records) = pair.differences(&request.key, self.task).await?;
         self.held().records = Some(records);
         Ok(summary)
+    }
+}
+
+impl<C: Chore> Respond for Errand<C> {
+    async fn respond(self, context: Context<'_>) -> Result<C::Outcome> {
+        context.records()?.run(&self, context.task).await
     }
 }
 

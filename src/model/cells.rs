@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::append;
 use super::escape::{JSON_ESCAPES, escape_bytes};
 use super::{spell_bytes, units};
 
@@ -79,6 +80,7 @@ impl Cells {
     }
 
     /// The value at `index`, or null past the end.
+    #[inline]
     pub fn get(&self, index: usize) -> Cell<'_> {
         let start = self.starts.as_chunks().0.get(index).map(|start| u32::from_le_bytes(*start));
         let cell = start.and_then(|start| Cell::split(self.tape.get(start as usize..)?));
@@ -108,7 +110,7 @@ impl Cells {
                 self.tape.extend((payload.len() as u32).to_le_bytes());
             }
         }
-        self.tape.extend_from_slice(payload);
+        append(&mut self.tape, payload);
     }
 
     /// Adds a missing value.
@@ -161,9 +163,10 @@ impl Cells {
         }
     }
 
+    #[inline(always)]
     fn begin(&mut self, kind: Kind) {
         if self.depth == 0 {
-            self.starts.extend((self.tape.len() as u32).to_le_bytes());
+            append(&mut self.starts, &(self.tape.len() as u32).to_le_bytes());
         }
         self.has_starts |= kind == Kind::Start;
         self.tape.push(kind as u8);
@@ -181,6 +184,7 @@ impl<'a> Cell<'a> {
     /// A missing value.
     pub const NULL: Self = Self { kind: Kind::Null, payload: &[] };
 
+    #[inline(always)]
     fn split(tape: &'a [u8]) -> Option<(Self, &'a [u8])> {
         let ([kind, len], rest) = tape.split_first_chunk()?;
         let (len, rest) = match *len {

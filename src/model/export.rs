@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::cells::write_json_text;
-use super::{Cells, Column, FieldId, Listing, PreviewRequest, Table};
+use super::{Cell, Cells, Column, FieldId, Kind, Listing, PreviewRequest, Table, append};
 
 /// What to do with text that a spreadsheet would run as a formula.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -108,6 +108,8 @@ pub struct Written {
 /// Writes the [readable](Table::readable) columns of a table, or of several with the same columns.
 pub struct TableWriter {
     format: ExportFormat,
+    /// For the formats that are not JSON.
+    csv: Option<csv_core::Writer>,
     /// For JSON: what comes before each value.
     keys: Vec<Vec<u8>>,
     has_rows: bool,
@@ -117,13 +119,14 @@ pub struct TableWriter {
 impl TableWriter {
     /// Appends what comes before the rows.
     pub fn begin(table: &Table, format: ExportFormat, out: &mut Vec<u8>) -> Self {
-        let mut writer = Self { format, keys: Vec::new(), has_rows: false, guarded: 0 };
+        let mut writer = Self { format, csv: delimited(format), keys: Vec::new(), has_rows: false, guarded: 0 };
         if matches!(format, ExportFormat::ExcelCsv(_)) {
             out.extend("\u{feff}".as_bytes());
         }
-        if let Some(mut csv) = delimited(format, out) {
-            table.readable().for_each(|column| writer.write_text(&mut csv, &column.name));
-            end_record(&mut csv);
+        if writer.csv.is_some() {
+            let mut names = Cells::default();
+            table.readable().for_each(|column| names.push_text(&column.name));
+            writer.write_record(&mut names.iter(), out);
             return writer;
         }
         for column in table.readable() {
@@ -138,11 +141,16 @@ impl TableWriter {
         writer
     }
 
+    /// For rows that follow those of another writer.
+    pub fn resume(table: &Table, format: ExportFormat) -> Self {
+        Self { has_rows: true, guarded: 0, ..Self::begin(table, format, &mut Vec::new()) }
+    }
+
     /// Appends these rows.
     pub fn write_rows(&mut self, table: &Table, rows: impl Iterator<Item = usize>, out: &mut Vec<u8>) {
         let columns: Vec<_> = table.readable().map(|column| &column.cells).collect();
-        if let Some(mut csv) = delimited(self.format, out) {
-            return rows.for_each(|row| self.write_record(&mut csv, &columns, row));
+        if self.csv.is_some() {
+            return rows.for_each(|row| self.write_record(&mut columns.iter().map(|cells| cells.get(row)), out));
         }
         rows.for_each(|row| self.write_object(&columns, row, out));
     }
@@ -164,48 +172,70 @@ impl TableWriter {
         self.has_rows = true;
         out.extend(before);
         for (key, cells) in self.keys.iter().zip(columns) {
-            out.extend(key);
+            append(out, key);
             cells.get(row).write_json(out);
         }
         out.extend(after);
     }
 
-    fn write_record(&mut self, csv: &mut Writer, columns: &[&Cells], row: usize) {
-        for cell in columns.iter().map(|cells| cells.get(row)) {
+    fn write_record<'a>(&mut self, cells: &mut impl Iterator<Item = Cell<'a>>, out: &mut Vec<u8>) {
+        let Some(csv) = &self.csv else { return };
+        let start = out.len();
+        for cell in cells {
             if cell.is_number() {
-                csv.write_field(cell.bytes()).expect(INFALLIBLE);
+                append(out, cell.bytes());
+            } else if is_plain_text(cell) {
+                write_field(csv, cell.bytes(), out);
             } else {
-                self.write_text(csv, &cell.text());
+                let text = cell.text();
+                let guarded = guard(self.format, &text);
+                self.guarded += u64::from(guarded.is_some());
+                write_field(csv, guarded.as_deref().unwrap_or(&text).as_bytes(), out);
             }
+            out.push(csv.get_delimiter());
         }
-        end_record(csv);
-    }
-
-    fn write_text(&mut self, csv: &mut Writer, text: &str) {
-        let guarded = match self.format {
-            ExportFormat::Csv(Formulas::Guard) | ExportFormat::ExcelCsv(Formulas::Guard) => guard_for_csv(text),
-            ExportFormat::Tsv(Formulas::Guard) => is_formula(text).then(|| format!("'{text}")),
-            _ => None,
-        };
-        self.guarded += u64::from(guarded.is_some());
-        csv.write_field(guarded.as_deref().unwrap_or(text)).expect(INFALLIBLE);
+        out.truncate(start.max(out.len().saturating_sub(1)));
+        // Readers would skip an empty line.
+        append(out, if out.len() == start { b"\"\"\r\n" } else { b"\r\n" });
     }
 }
 
-fn delimited(format: ExportFormat, out: &mut Vec<u8>) -> Option<Writer<'_>> {
+fn delimited(format: ExportFormat) -> Option<csv_core::Writer> {
     let delimiter = match format {
         ExportFormat::Csv(_) | ExportFormat::ExcelCsv(_) => b',',
         ExportFormat::Tsv(_) => b'\t',
         ExportFormat::JsonLines | ExportFormat::Json => return None,
     };
-    Some(csv::WriterBuilder::new().delimiter(delimiter).terminator(csv::Terminator::CRLF).from_writer(out))
+    Some(csv_core::WriterBuilder::new().delimiter(delimiter).terminator(csv_core::Terminator::CRLF).build())
 }
 
-type Writer<'a> = csv::Writer<&'a mut Vec<u8>>;
-const INFALLIBLE: &str = "a vector takes every write, and all records have one length";
+#[inline(always)]
+fn write_field(csv: &csv_core::Writer, field: &[u8], out: &mut Vec<u8>) {
+    if csv.should_quote(field) { write_quoted(csv.get_quote(), field, out) } else { append(out, field) }
+}
 
-fn end_record(writer: &mut Writer) {
-    writer.write_record(None::<&[u8]>).expect(INFALLIBLE);
+fn write_quoted(quote: u8, field: &[u8], out: &mut Vec<u8>) {
+    let start = out.len() + 1;
+    // The first and the last of these stay.
+    out.resize(start + field.len() + memchr::memchr_iter(quote, field).count() + 1, quote);
+    csv_core::quote(field, &mut out[start..], quote, quote, true);
+}
+
+/// Whether its bytes are its text, and nothing in them could start a formula. That spares most cells [`guard`].
+#[inline(always)]
+fn is_plain_text(cell: Cell) -> bool {
+    let bytes = cell.bytes();
+    matches!(cell.kind(), Kind::Null | Kind::Bool | Kind::Text)
+        && bytes.first().is_none_or(u8::is_ascii_alphanumeric)
+        && bytes.iter().all(|byte| *byte >= b' ' && *byte != b';')
+}
+
+fn guard(format: ExportFormat, text: &str) -> Option<String> {
+    match format {
+        ExportFormat::Csv(Formulas::Guard) | ExportFormat::ExcelCsv(Formulas::Guard) => guard_for_csv(text),
+        ExportFormat::Tsv(Formulas::Guard) => is_formula(text).then(|| format!("'{text}")),
+        _ => None,
+    }
 }
 
 fn is_formula(text: &str) -> bool {

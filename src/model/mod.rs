@@ -1,5 +1,6 @@
 //! Plain data: summaries, tables, values, errors, requests and their answers.
 
+mod append;
 pub mod ask;
 mod cells;
 pub mod dataset;
@@ -32,6 +33,7 @@ mod verdict;
 mod verification;
 mod view;
 
+pub(crate) use append::append;
 pub use cells::{Cell, Cells, Kind, OwnedCell};
 pub use encryption::{Encryption, Key, KeyState, Keys, WantedKey};
 pub use error::{ErrorKind, InspectError};

@@ -7,10 +7,14 @@ mod blob_source;
 #[cfg(feature = "worker")]
 mod blob_stream;
 mod bridge;
+mod connection;
+#[cfg(feature = "worker")]
+mod helpers;
 #[cfg(feature = "worker")]
 mod running;
 #[cfg(feature = "worker")]
 mod server;
+mod spawn;
 #[cfg(feature = "worker")]
 mod url;
 #[cfg(feature = "worker")]
@@ -21,6 +25,7 @@ pub use activity::Activity;
 #[cfg(feature = "worker")]
 pub use blob_source::BlobSource;
 pub use bridge::{Bridge, Command, Envelope, Event, Handler, Notice, ObjectCodec, pack, unpack};
+pub use connection::{Attached, Check, Connection, Ending, Fate, Message, other_build};
 pub use serde_bytes::ByteBuf;
 #[cfg(feature = "worker")]
-pub use server::{Route, file_routes, route, serve};
+pub use server::{Route, file_routes, profile_routes, route, serve};

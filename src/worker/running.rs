@@ -1,7 +1,7 @@
 //! The outside of one job: its progress, and the file that it writes.
 
-use std::cell::Cell;
-use std::cell::RefCell;
+use std::any::Any;
+use std::cell::{Cell, RefCell};
 
 use futures::future::LocalBoxFuture;
 use gloo_timers::future::TimeoutFuture;
@@ -84,6 +84,13 @@ impl Task for Running {
                 activity::note_turn();
             }
         })
+    }
+
+    fn append(&self, output: Box<dyn Any>) -> Result<()> {
+        let piece = output.downcast::<Blob>().map_err(no_room)?;
+        self.flush()?;
+        self.pieces.push(&piece);
+        Ok(())
     }
 
     fn write(&self, bytes: &[u8]) -> Result<()> {

@@ -14,11 +14,16 @@ use serde_bytes::ByteBuf;
 use web_sys::Blob;
 
 use super::activity::{self, notify, notify_read};
+use super::connection::Message;
+use super::helpers::WithHelpers;
 use super::running::Running;
 use super::{Activity, BlobSource, Bridge, Command, Envelope, Event, Handler, Notice, ObjectCodec, pack, unpack, url};
-use crate::engine::{Respond, Result, Session, Source, Task, field_being_read, use_zone_rules};
+use crate::engine::{
+    Errand, FindMatches, FirstLook, FirstRows, ReadFields, Respond, Result, SecondLook, Session, Source, Task,
+    WriteRows, field_being_read, use_zone_rules,
+};
 use crate::model::{
-    ColumnsExport, ExportRequest, InspectError, PreviewRequest, Query, ReportOptions, Role, Spelling, UrlSource,
+    Ask, ColumnsExport, ExportRequest, InspectError, PreviewRequest, Query, ReportOptions, Role, Spelling, UrlSource,
     VERSION, ask,
 };
 
@@ -85,6 +90,20 @@ pub fn file_routes() -> Vec<Route> {
         route::<ask::Readers>(),
         route::<ask::Verify>(),
         route::<ask::Findings>(),
+        route::<Errand<FindMatches>>(),
+        route::<Errand<FirstRows>>(),
+        route::<Errand<ReadFields>>(),
+        route::<Errand<WriteRows>>(),
+    ]
+}
+
+/// Profiles, and what their helpers are asked.
+pub fn profile_routes() -> Vec<Route> {
+    vec![
+        route::<ask::ProfileOf>(),
+        route::<Errand<FindMatches>>(),
+        route::<Errand<FirstLook>>(),
+        route::<Errand<SecondLook>>(),
     ]
 }
 
@@ -177,11 +196,15 @@ impl Server {
 impl Order {
     /// The packed answer, and the file that was written, if one was.
     async fn run(self, session: &Session, running: &Running) -> Result<(ByteBuf, Option<Blob>)> {
-        let sources = match self.url {
-            Some(source) => vec![url::connect(source).await?],
-            None => {
-                self.blobs.into_iter().map(|blob| Box::new(BlobSource::new(blob, Activity::Counted)) as _).collect()
+        let local = |blob: &Blob| Box::new(BlobSource::new(blob.clone(), Activity::Counted)) as _;
+        let sources = match (self.url, &self.blobs[..]) {
+            (Some(source), _) => vec![url::connect(source).await?],
+            (None, [file]) if [ask::Open::NAME, ask::OpenWithKeys::NAME].contains(&self.route.name) => {
+                let opening =
+                    Message::packed(self.route.name, Role::Opens, self.request.clone(), vec![file.clone()].into());
+                vec![Box::new(WithHelpers { source: local(file), opening: Rc::new(opening) }) as _]
             }
+            (None, files) => files.iter().map(local).collect(),
         };
         let answer = (self.route.answer)(session, &self.request, self.spelling, sources, running).await?;
         Ok((answer, running.output().await?))

@@ -98,9 +98,15 @@ fn a_path_outside_the_folder_is_never_taken_for_a_namesake_inside() {
     for outside in ["../b.parquet", "/data/other/b.parquet", "s3://bucket/t/../b.parquet"] {
         assert!(refusal(&table([vec![add(outside, 1)]])).contains("not in this folder"), "{outside}");
     }
-    let mut copied = add("s3://bucket/table/b.parquet", 1);
-    copied["add"]["size"] = part([100]).len().into();
-    assert_eq!(table_lines(&table([vec![copied]])).unwrap().len(), 2);
+    let copy_of = |name: &str| {
+        let mut copied = add(&format!("s3://bucket/table/{name}"), 1);
+        copied["add"]["size"] = part([100]).len().into();
+        let mut table = table([vec![copied]]);
+        table.push((name.to_owned(), part([100])));
+        table_lines(&table)
+    };
+    assert!(copy_of("short.parquet").is_err());
+    assert_eq!(copy_of("27a17b8f-be68-485c-9c49-70c742be30c0.parquet").unwrap().len(), 2);
 }
 
 #[test]

@@ -11,6 +11,7 @@ use parquet_inspector::model::{ErrorKind, ExportFormat, ExportRequest, FieldId, 
 
 use crate::common::*;
 use crate::craft::*;
+use crate::crew::open_with_crew;
 use crate::random::sample;
 
 const CSV: ExportFormat = ExportFormat::Csv(Formulas::Guard);
@@ -33,6 +34,18 @@ fn exports_across_row_groups_equal_the_previews() {
         assert!(export(&file, 5..u64::MAX, CSV).unwrap().0 == csv + rest.split_once("\r\n").unwrap().1);
         assert!(export(&file, 5..u64::MAX, ExportFormat::JsonLines).unwrap().0 == json);
     }
+}
+
+#[test]
+fn helpers_write_the_same_bytes() {
+    let bytes = sample(&mut Rng::with_seed(1), &[7_000, 0, 9_000, 1]).bytes;
+    let (helped, errands) = open_with_crew(&bytes, 1 << 20);
+    let alone = open(bytes);
+
+    for format in [CSV, ExportFormat::ExcelCsv(Formulas::Guard), ExportFormat::Json, ExportFormat::JsonLines] {
+        assert!(export(&helped, 5..u64::MAX, format) == export(&alone, 5..u64::MAX, format), "{format:?}");
+    }
+    assert_eq!(errands.get(), 8);
 }
 
 #[test]

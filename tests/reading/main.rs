@@ -6,6 +6,7 @@ mod budget;
 mod common;
 #[allow(dead_code, reason = "the fuzz targets use the rest")]
 mod craft;
+mod crew;
 mod damage;
 mod export;
 mod footers;

@@ -12,6 +12,7 @@ use parquet_inspector::model::{
 };
 
 use crate::common::*;
+use crate::crew::open_with_crew;
 use crate::random::{Sample, sample};
 use crate::value::Value;
 
@@ -54,7 +55,12 @@ impl Quiz {
 
     fn new(mut rng: Rng, groups: &[usize], budget: u64) -> Self {
         let sample = sample(&mut rng, groups);
-        let file = try_open(sample.bytes.clone(), budget).unwrap();
+        let has_crew = sample.bytes.len().is_multiple_of(2);
+        let file = if has_crew {
+            open_with_crew(&sample.bytes, budget).0
+        } else {
+            try_open(sample.bytes.clone(), budget).unwrap()
+        };
         Self { summary: file.summary(), rng, sample, file }
     }
 

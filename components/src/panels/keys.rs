@@ -16,10 +16,10 @@ pub fn keys_section(inspector: Inspector) -> AnyView {
         let encryption = inspector.encryption().get()?;
         let missing = encryption.keys().filter(|wanted| wanted.state != KeyState::Right).count() as u64;
         let state = if missing == 0 { "all keys fit".to_owned() } else { units::counted(missing, "key") + " wanted" };
-        let has_fault = encryption.keys().any(|wanted| wanted.state.fault().is_some());
-        let is_open = has_fault || inspector.summary().with_untracked(Option::is_none) || missing > 0;
+
         let content = Callback::new(move |()| form(inspector, &encryption));
-        let section = untrack(|| disclosure("pqi-fold", format!("Encrypted · {state}").into_any(), is_open, content));
+        let section =
+            untrack(|| disclosure("pqi-fold", format!("Encrypted · {state}").into_any(), missing > 0, content));
         Some(view! { <div class="pqi-rescue" role="group" aria-label="Keys">{section}</div> }.into_any())
     })
 }
@@ -35,13 +35,13 @@ fn label(wanted: &WantedKey) -> String {
 
 fn key_row(wanted: &WantedKey, typed: RwSignal<String>) -> AnyView {
     let entry = match wanted.state {
-        KeyState::Right => note("pqi-text pqi-good", format!("{}: it fits.", label(wanted))),
+        KeyState::Right => note("pqi-text", format!("{}: it fits.", label(wanted))),
         state => secret_field(label(wanted), typed, state.fault().map(|fault| format!("That key {fault}."))),
     };
     let metadata: String = text_or_bytes(&wanted.metadata).chars().take(SHOWN_METADATA).collect();
-    let metadata =
-        (!metadata.is_empty()).then(|| view! { <p class="pqi-hint">"Key metadata: " <code>{metadata}</code></p> });
-    view! { <div>{entry} {metadata}</div> }.into_any()
+    let metadata = (!metadata.is_empty() && wanted.state != KeyState::Right)
+        .then(|| view! { <p class="pqi-hint">"Key metadata: " <code>{metadata}</code></p> });
+    view! { <div class="pqi-key-field">{entry} {metadata}</div> }.into_any()
 }
 
 fn remarks(encryption: &Encryption) -> String {

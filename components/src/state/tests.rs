@@ -10,13 +10,13 @@ use gloo_worker::Codec;
 use js_sys::{Array, Function, Reflect};
 use leptos::prelude::*;
 use parquet_inspector::model::*;
-use parquet_inspector::worker::{Command, Envelope, Event, Notice, ObjectCodec, pack, unpack};
+use parquet_inspector::worker::{Command, Connection, Envelope, Event, Notice, ObjectCodec, pack, unpack};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
 use web_sys::{Blob, File};
 
-use crate::{Inspector, Options, PreviewState, Status};
+use crate::{Inspector, KeyProvider, Options, PreviewState, Status};
 
 wasm_bindgen_test_configure!(run_in_browser);
 
@@ -132,7 +132,11 @@ impl Stage {
     }
 
     async fn reply<R: Ask>(&self, answer: R::Answer) {
-        let envelope = Envelope::new(self.last::<R>().0, &Event::Done(Ok(pack(&answer))), &[]);
+        self.end::<R>(Ok(answer)).await;
+    }
+
+    async fn end<R: Ask>(&self, outcome: Result<R::Answer, InspectError>) {
+        let envelope = Envelope::new(self.last::<R>().0, &Event::Done(outcome.map(|answer| pack(&answer))), &[]);
         self.deliver(Wire::ProcessOutput(self.received()[0].0, envelope)).await;
     }
 
@@ -351,4 +355,36 @@ async fn the_host_gets_stored_values_unless_it_asks_for_others() {
     TimeoutFuture::new(0).await;
 
     assert_eq!(last_spelling(), Some(Spelling::Meant));
+}
+
+#[wasm_bindgen_test]
+fn a_worker_is_caught_and_the_constructor_put_back() {
+    let constructor = || property(&js_sys::global(), "Worker");
+    let start = |url: &str| Connection::new(url.to_owned(), 1000, Box::new(|_| ())).start_worker();
+    let before = constructor();
+
+    assert_eq!(start("data:text/javascript,"), Ok(()));
+    assert!(matches!(start("http://["), Err(InspectError::WorkerLoad(_))));
+    assert_eq!(constructor(), before);
+}
+
+#[wasm_bindgen_test]
+async fn the_host_is_asked_once_for_each_key_and_clear_drops_it() {
+    let stage = Stage::opened(PATIENT).await;
+    let wanted = r#"{"columns":[],"metadata":[7],"state":"Missing"}"#;
+    let flags = r#""has_encrypted_footer":true,"has_ctr_pages":false,"needs_aad_prefix":true"#;
+    let encryption = serde_json::from_str(&format!(r#"{{{flags},"footer":{wanted},"columns":[]}}"#)).unwrap();
+    let shut = InspectError::NeedsKeys(encryption);
+    stage.inspector.provide_keys(KeyProvider::new(async |wanted: WantedKey| Some(Key::Bytes(wanted.metadata))));
+
+    stage.inspector.open(vec![9]);
+    TimeoutFuture::new(0).await;
+    stage.end::<ask::Open>(Err(shut.clone())).await;
+    stage.deliver(Wire::WorkerLoaded).await;
+    assert_eq!(stage.last::<ask::OpenWithKeys>().1.1.footer, Some(Key::Bytes(vec![7])));
+
+    stage.end::<ask::OpenWithKeys>(Err(shut.clone())).await;
+    assert_eq!(stage.inspector.status().get_untracked(), Status::Failed(shut));
+    stage.inspector.clear();
+    assert!(stage.has_ended_worker());
 }

@@ -22,7 +22,7 @@ pub use findings::{FooterRemedy, Observation, Topic, observe};
 pub use hint::{ArrowHints, decode_hint};
 pub use layout::{ByteLayout, Content, Extent};
 pub use page_list::{count_levels, has_countable_levels, list_pages, set_aside};
-pub use profile::profile;
+pub use profile::{FirstLook, SecondLook, profile};
 pub use readers::judge_readers;
 pub use skipping::{Hindrance, SkipAnalysis};
 pub use storage::{chunk_statistics, chunk_storage, column_storage, columns_by_size, list_chunks};

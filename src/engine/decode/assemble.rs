@@ -69,11 +69,35 @@ impl<'a> Assembler<'a> {
     }
 
     pub fn rows(&mut self, shape: &Shape, rows: u64, cells: &mut Cells) -> Result<()> {
+        if matches!(shape.form, Form::Leaf) && self.streams[0].batch.repetitions.is_empty() {
+            return self.scalars(shape, rows, cells);
+        }
         for _ in 0..rows {
             self.value(shape, 0, cells)?;
             self.streams.iter_mut().try_for_each(Unread::end_row)?;
         }
         Ok(())
+    }
+
+    /// As [`Self::rows`], for a column with one level in each row. Most are such.
+    #[inline(never)]
+    fn scalars(&mut self, shape: &Shape, rows: u64, cells: &mut Cells) -> Result<()> {
+        let kind = &self.schema.leaves[self.first_leaf].kind;
+        let Unread { batch, level, value, rows: rows_left } = &mut self.streams[0];
+        let levels = *level..*level + rows as usize;
+        *rows_left = rows_left.checked_sub(rows).filter(|_| levels.end <= batch.levels).ok_or_else(disagreement)?;
+        *level = levels.end;
+        for level in levels {
+            if batch.definition(level) < shape.definition || matches!(kind.annotation, Annotation::Null) {
+                cells.push_null();
+                continue;
+            }
+            let Some(bytes) = batch.values.get(*value) else { return Err(disagreement()) };
+            *value += 1;
+            make_room(&mut self.charge, cells, spell::room_for(kind, bytes.len()))?;
+            self.demoted += u64::from(spell::value(kind, bytes, cells) == Fidelity::AsBytes);
+        }
+        make_room(&mut self.charge, cells, 0)
     }
 
     fn streams_of(&mut self, shape: &Shape) -> &mut [Unread] {

@@ -47,6 +47,11 @@ impl Batch {
         Some((codes.entries.as_ref()?, &codes.indices))
     }
 
+    /// How many values it has.
+    pub fn present(&self) -> usize {
+        self.coded().map_or(0, |(_, indices)| indices.len()) + self.values.len()
+    }
+
     /// The bytes held, apart from a dictionary.
     pub fn size(&self) -> u64 {
         let indices = self.codes.as_ref().map_or(0, |codes| size_of_val(&codes.indices[..]));

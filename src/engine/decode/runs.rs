@@ -90,6 +90,7 @@ impl Runs {
     }
 
     /// The next values, without passing them. `None` if `input` is too short for any.
+    #[inline(always)]
     pub fn peek(&mut self, input: &mut &[u8], is_last_input: bool) -> Option<Run<'_>> {
         loop {
             if self.repeats_left > 0 {
@@ -163,14 +164,26 @@ impl Runs {
             _ => (groups * width, groups * GROUP),
         };
         // Each value is taken from a word that may reach past the last byte.
-        let mut bytes = [0; UNPACKED * size_of::<u32>() + size_of::<u64>()];
-        bytes[..len].copy_from_slice(input.split_off(..len)?);
+        let mut padded;
+        let bytes = match input.first_chunk() {
+            Some(bytes) => bytes,
+            None => {
+                padded = [0; UNPACKED * size_of::<u32>() + size_of::<u64>()];
+                padded[..len].copy_from_slice(&input[..len]);
+                &padded
+            }
+        };
         let mask = (1 << width) - 1;
-        for (index, value) in self.unpacked[..count].iter_mut().enumerate() {
-            let bit = index * width;
-            let word = u64::from_le_bytes(*bytes[usize::from((bit / 8) as u8)..].first_chunk()?);
-            *value = (word >> (bit % 8) & mask) as u32;
+        for (group, values) in self.unpacked.as_chunks_mut::<GROUP>().0[..groups.max(1)].iter_mut().enumerate() {
+            let value = |index: usize| {
+                let bit = (group * GROUP + index) * width;
+                let word =
+                    bytes[usize::from((bit / 8) as u8)..].first_chunk().map_or(0, |word| u64::from_le_bytes(*word));
+                (word >> (bit % 8) & mask) as u32
+            };
+            *values = [value(0), value(1), value(2), value(3), value(4), value(5), value(6), value(7)];
         }
+        *input = &input[len..];
         self.groups_left -= groups.max(1);
         self.unread = 0..count;
         Some(())

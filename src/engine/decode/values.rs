@@ -1,25 +1,31 @@
 //! Decoded values as their plain bytes, the form that statistics and bloom filters use too.
 
-use std::io::Write;
 use std::ops::Range;
-
-use arrow_array::builder::{ArrayBuilder, BinaryBuilder};
 
 use crate::engine::Result;
 use crate::engine::format::ValueKind;
 use crate::engine::io::Charge;
 use crate::engine::pages::Chunk;
+use crate::model::append;
 
 pub enum Values {
-    Fixed { width: usize, len: usize, data: Vec<u8> },
-    Variable(BinaryBuilder),
+    Fixed {
+        width: usize,
+        len: usize,
+        data: Vec<u8>,
+    },
+    /// `edges` has the start of each value in `data`, and then the end of the last.
+    Variable {
+        data: Vec<u8>,
+        edges: Vec<u32>,
+    },
 }
 
 impl Values {
     pub fn new(kind: &ValueKind) -> Self {
         match kind.width() {
             Some(width) => Self::Fixed { width, len: 0, data: Vec::new() },
-            None => Self::Variable(BinaryBuilder::with_capacity(0, 0)),
+            None => Self::Variable { data: Vec::new(), edges: vec![0] },
         }
     }
 
@@ -43,7 +49,7 @@ impl Values {
     pub fn len(&self) -> usize {
         match self {
             Self::Fixed { len, .. } => *len,
-            Self::Variable(values) => values.len(),
+            Self::Variable { edges, .. } => edges.len() - 1,
         }
     }
 
@@ -51,23 +57,29 @@ impl Values {
     pub fn size(&self) -> u64 {
         match self {
             Self::Fixed { data, .. } => data.len() as u64,
-            Self::Variable(values) => (values.values_slice().len() + 4 * values.len()) as u64,
+            Self::Variable { data, .. } => (data.len() + 4 * self.len()) as u64,
         }
     }
 
     /// What one more value of this length adds to [`Self::size`].
     pub fn cost(&self, len: usize) -> u64 {
-        len as u64 + if matches!(self, Self::Variable(_)) { 4 } else { 0 }
+        len as u64 + if matches!(self, Self::Variable { .. }) { 4 } else { 0 }
     }
 
+    #[inline(always)]
     pub fn get(&self, index: usize) -> Option<&[u8]> {
         match self {
             Self::Fixed { width, len, data } => (index < *len).then(|| &data[index * width..][..*width]),
-            Self::Variable(values) => {
-                let [start, end] = values.offsets_slice().get(index..)?.first_chunk()?;
-                Some(&values.values_slice()[*start as usize..*end as usize])
+            Self::Variable { data, edges } => {
+                let [start, end] = edges.get(index..)?.first_chunk()?;
+                Some(&data[*start as usize..*end as usize])
             }
         }
+    }
+
+    /// All values of a fixed width, end to end.
+    pub fn fixed_bytes(&self) -> Option<&[u8]> {
+        if let Self::Fixed { data, .. } = self { Some(data) } else { None }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &[u8]> + Clone {
@@ -84,10 +96,9 @@ impl Values {
                     visit(value);
                 }
             }
-            Self::Variable(values) => {
-                let bytes = values.values_slice();
-                for ends in values.offsets_slice().windows(2) {
-                    visit(&bytes[ends[0] as usize..ends[1] as usize]);
+            Self::Variable { data, edges } => {
+                for ends in edges.windows(2) {
+                    visit(&data[ends[0] as usize..ends[1] as usize]);
                 }
             }
         }
@@ -104,7 +115,7 @@ impl Values {
     pub fn keep_runs(&mut self, runs: impl Iterator<Item = Range<usize>>) {
         let mut kept = match self {
             Self::Fixed { width, .. } => Self::Fixed { width: *width, len: 0, data: Vec::new() },
-            Self::Variable(_) => Self::Variable(BinaryBuilder::with_capacity(0, 0)),
+            Self::Variable { .. } => Self::Variable { data: Vec::new(), edges: vec![0] },
         };
         runs.flatten().map_while(|index| self.get(index)).for_each(|value| kept.push(value));
         *self = kept;
@@ -116,29 +127,36 @@ impl Values {
         data.as_chunks().0.iter().map(|bytes| i32::from_le_bytes(*bytes))
     }
 
+    #[inline(always)]
     pub fn push(&mut self, value: &[u8]) {
+        self.push_piece(value);
+        self.end_values(1);
+    }
+
+    /// For this many more, which add this much to [`Self::size`].
+    fn reserve(&mut self, count: usize, size: usize) {
         match self {
-            Self::Fixed { len, data, .. } => {
-                data.extend_from_slice(value);
-                *len += 1;
+            Self::Fixed { data, .. } => data.reserve(size),
+            Self::Variable { data, edges } => {
+                data.reserve(size - 4 * count);
+                edges.reserve(count);
             }
-            Self::Variable(values) => values.append_value(value),
         }
     }
 
     /// Adds bytes that [`Self::end_values`] will make values of.
+    #[inline(always)]
     pub fn push_piece(&mut self, piece: &[u8]) {
-        match self {
-            Self::Fixed { data, .. } => data.extend_from_slice(piece),
-            Self::Variable(values) => values.write_all(piece).expect("a builder takes every write"),
-        }
+        let (Self::Fixed { data, .. } | Self::Variable { data, .. }) = self;
+        append(data, piece);
     }
 
     /// Declares the pieces so far to be `count` values of the fixed width, or one of any length.
+    #[inline(always)]
     pub fn end_values(&mut self, count: usize) {
         match self {
             Self::Fixed { len, .. } => *len += count,
-            Self::Variable(values) => values.append_value([]),
+            Self::Variable { data, edges } => edges.push(data.len() as u32),
         }
     }
 }
@@ -181,6 +199,7 @@ impl<'a> Sink<'a> {
             count += 1;
         }
         self.charge.add(size)?;
+        self.values.reserve(count, size as usize);
         values.take(count).for_each(|value| self.values.push(value));
         Ok(count)
     }

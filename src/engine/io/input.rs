@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use bytes::Bytes;
 
+use super::crew::Crew;
 use super::source::Source;
 use crate::engine::Result;
 use crate::model::InspectError;
@@ -58,6 +59,10 @@ impl Input {
 
     pub fn size(&self) -> u64 {
         self.size
+    }
+
+    pub fn crew(&self) -> Option<&dyn Crew> {
+        self.source.crew()
     }
 
     pub fn range_cost(&self) -> u64 {

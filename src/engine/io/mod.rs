@@ -3,6 +3,7 @@
 mod budget;
 mod cache;
 pub mod crash;
+mod crew;
 mod disk;
 mod input;
 mod source;
@@ -11,6 +12,7 @@ mod task;
 pub use budget::{Account, Budget, Charge};
 pub use cache::Key;
 pub use crash::{field_being_read, guard};
+pub use crew::{Brought, Crew};
 pub use disk::list_folder;
 pub use input::{Input, Memory, Step, batches, length};
 pub use source::Source;

@@ -7,6 +7,7 @@ use std::ops::Range;
 use bytes::Bytes;
 use futures::future::LocalBoxFuture;
 
+use super::crew::Crew;
 use crate::engine::Result;
 use crate::model::InspectError;
 
@@ -27,6 +28,11 @@ pub trait Source {
     /// A source that shares its thread gives other work a turn here.
     fn pulse(&self) -> LocalBoxFuture<'_, ()> {
         Box::pin(async {})
+    }
+
+    /// The helpers that can open it too.
+    fn crew(&self) -> Option<&dyn Crew> {
+        None
     }
 }
 

@@ -1,9 +1,11 @@
+use std::any::Any;
 use std::cell::RefCell;
 use std::ops::Range;
 
 use futures::future::LocalBoxFuture;
 
 use crate::engine::Result;
+use crate::model::InspectError;
 use crate::model::units::thousandths;
 
 /// The outside of a long job. To cancel a job, drop its future.
@@ -13,6 +15,12 @@ pub trait Task {
 
     /// Takes the next piece of an export or a report.
     fn write(&self, bytes: &[u8]) -> Result<()>;
+
+    /// Takes what a helper wrote. Unless its [`Crew`](super::Crew) brings something else, that is a `Vec<u8>`.
+    fn append(&self, output: Box<dyn Any>) -> Result<()> {
+        let unknown = |_| InspectError::Unavailable("a part of the export was lost".to_owned());
+        self.write(&output.downcast::<Vec<u8>>().map_err(unknown)?)
+    }
 }
 
 /// A task that ignores progress and keeps its output in memory.

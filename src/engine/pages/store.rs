@@ -20,6 +20,7 @@ const HEADER_GROWTH: u64 = 8;
 #[derive(Clone)]
 pub struct PageStore {
     metadata: Rc<Metadata>,
+    spelling: Spelling,
     pages: Rc<Pages>,
 }
 
@@ -43,7 +44,7 @@ impl PageStore {
             meant: OnceCell::new(),
             checked_pages: RefCell::default(),
         };
-        Self { metadata: Rc::new(metadata), pages: Rc::new(pages) }
+        Self { metadata: Rc::new(metadata), spelling: Spelling::Stored, pages: Rc::new(pages) }
     }
 
     /// The store whose values are spelled this way. This one must spell them as they are stored.
@@ -53,7 +54,7 @@ impl PageStore {
         }
         let meanings = || read_meanings(&self.metadata).into_iter().map(|said| said.meaning);
         let metadata = self.pages.meant.get_or_init(|| self.metadata.with_meanings(meanings()).map(Rc::new));
-        Ok(Self { metadata: metadata.clone()?, pages: self.pages.clone() })
+        Ok(Self { metadata: metadata.clone()?, spelling, pages: self.pages.clone() })
     }
 
     /// Reads and parses the footer.
@@ -64,6 +65,10 @@ impl PageStore {
 
     pub fn metadata(&self) -> &Metadata {
         &self.metadata
+    }
+
+    pub fn spelling(&self) -> Spelling {
+        self.spelling
     }
 
     pub fn input(&self) -> &Input {

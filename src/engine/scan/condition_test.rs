@@ -1,13 +1,15 @@
 //! Tests rows against one condition.
 
+use memchr::memmem::Finder;
+
 use super::levels::Slots;
-use super::per_entry::PerEntry;
+use super::per_entry::{PerEntry, append_words};
 use super::predicate::{Predicate, Subject};
 use super::relation::Relation;
 use super::row_set::RowSet;
 use super::stream::BatchStream;
 use crate::engine::Result;
-use crate::engine::decode::Batch;
+use crate::engine::decode::{Batch, Values};
 use crate::engine::format::Schema;
 use crate::engine::value::{Keying, ValueKey};
 use crate::model::Operator;
@@ -48,13 +50,29 @@ impl Stretches {
         Self { edges, verdicts }
     }
 
-    #[inline(always)]
-    fn matches(&self, word: u64) -> bool {
-        let stretch = match self.edges[..] {
-            [first, second] => usize::from(word >= first) + usize::from(word >= second),
-            _ => self.edges.partition_point(|edge| *edge <= word),
-        };
-        self.verdicts[stretch]
+    #[inline(never)]
+    fn test(&self, words: &[u64], hits: &mut Vec<bool>) {
+        let verdicts = &self.verdicts[..];
+        match self.edges[..] {
+            [first, second] => hits
+                .extend(words.iter().map(|word| verdicts[usize::from(*word >= first) + usize::from(*word >= second)])),
+            _ => hits.extend(words.iter().map(|word| verdicts[self.edges.partition_point(|edge| edge <= word)])),
+        }
+    }
+}
+
+/// Appends whether each value holds the needle. One search through all is quicker than one in each.
+fn find_in_all(finder: &Finder, data: &[u8], edges: &[u32], hits: &mut Vec<bool>) {
+    let first = hits.len();
+    hits.resize(first + edges.len() - 1, false);
+    let (mut value, mut from) = (0, 0);
+    while let Some(start) = finder.find(&data[from..]).map(|start| from + start) {
+        while edges[value + 1] as usize <= start {
+            value += 1;
+        }
+        // If this find runs over into the next value, so would any later one in this.
+        from = edges[value + 1] as usize;
+        hits[first + value] = start + finder.needle().len() <= from;
     }
 }
 
@@ -96,8 +114,15 @@ impl ConditionTest {
     #[inline(never)]
     fn test(&mut self, batch: &Batch, verdicts: &mut Vec<bool>) {
         let hits = match &self.stretches {
-            Some(stretches) => self.per_entry.map(batch, |value| stretches.matches(self.keying.word(value))),
-            None => self.per_entry.map(batch, |value| self.predicate.matches(value)),
+            Some(stretches) => self.per_entry.map_all(batch, &|values, hits| {
+                let mut words = Vec::new();
+                append_words(&self.keying, values, &mut words);
+                stretches.test(&words, hits);
+            }),
+            None => self.per_entry.map_all(batch, &|values, hits| match (values, self.predicate.finder()) {
+                (Values::Variable { data, edges }, Some(finder)) => find_in_all(finder, data, edges, hits),
+                _ => values.map_into(hits, &|value| self.predicate.matches(value)),
+            }),
         };
         self.slots.any_in_row(batch, &hits, self.predicate.operator() == Operator::IsNull, verdicts);
     }

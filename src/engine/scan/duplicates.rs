@@ -10,6 +10,7 @@ use roaring::RoaringTreemap;
 use super::key_table::{Identity, KeyTable};
 use super::pass::{KeyCursor, Pass};
 use super::row_set::RowSet;
+use super::sieve::sieve;
 use crate::engine::Result;
 use crate::engine::io::Budget;
 
@@ -111,37 +112,6 @@ async fn only_ascends(pass: &Pass<'_>, leaves: &[usize]) -> Result<bool> {
     each_key(pass, leaves, &mut ascends).await
 }
 
-/// The rows whose hash shares its place in a table of bits with another's.
-async fn sieve(pass: &Pass<'_>, leaves: &[usize], seed: u64) -> Result<RoaringTreemap> {
-    const SEEN: u8 = 0b01;
-    const SEEN_AGAIN: u8 = 0b10;
-    const PLACES_IN_BYTE: u64 = 4;
-    let budget = pass.relation().budget();
-    let charge = budget.account().charge((budget.size() / 4 * 3).min(pass.len().saturating_mul(8)).max(1))?;
-    let mut marks = vec![0u8; charge.bytes() as usize];
-    let place = |key: Identity| {
-        let hash = key.hash(seed);
-        ((((hash >> 32) * charge.bytes()) >> 32) as usize, 2 * (hash % PLACES_IN_BYTE))
-    };
-    pass.expect(2);
-    let mut mark = |_, key: Identity| {
-        let (byte, shift) = place(key);
-        marks[byte] |= (SEEN | (marks[byte] >> shift & SEEN) << 1) << shift;
-        ControlFlow::Continue(())
-    };
-    each_key(pass, leaves, &mut mark).await?;
-    let mut suspects = RoaringTreemap::new();
-    let mut collect = |row, key: Identity| {
-        let (byte, shift) = place(key);
-        if marks[byte] >> shift & SEEN_AGAIN != 0 {
-            _ = suspects.try_push(row);
-        }
-        ControlFlow::Continue(())
-    };
-    each_key(pass, leaves, &mut collect).await?;
-    Ok(suspects)
-}
-
 /// One pass with real keys, of those whose hashes lie in a range.
 struct Round {
     /// The first row of each key, or [`RECURS`].
@@ -187,16 +157,24 @@ impl Round {
 async fn each_key(pass: &Pass<'_>, leaves: &[usize], visit: Visit<'_>) -> Result<bool> {
     let mut joined = Vec::new();
     let mut visit_run = |rows: &RowSet, cursors: &mut [KeyCursor]| {
-        rows.iter().try_for_each(|row| {
-            let key = match cursors {
-                [only] if only.is_exact() => only.next_key().map(|key| Identity::Word(key.word)),
-                [only] => only.next_key().map(|key| Identity::Bytes(key.bytes)),
-                _ => join_keys(cursors, &mut joined).then_some(Identity::Bytes(&joined)),
-            };
-            key.map_or(ControlFlow::Continue(()), |key| visit(row, key))
-        })
+        for run in rows.runs() {
+            for row in run {
+                if let Some(key) = key_of(cursors, &mut joined) {
+                    visit(row, key)?;
+                }
+            }
+        }
+        ControlFlow::Continue(())
     };
     pass.each_run(leaves, &mut visit_run).await
+}
+
+/// That of the next row, unless it is all null.
+#[inline(always)]
+pub fn key_of<'a>(cursors: &'a mut [KeyCursor], joined: &'a mut Vec<u8>) -> Option<Identity<'a>> {
+    let [only] = cursors else { return join_keys(cursors, joined).then_some(Identity::Bytes(joined)) };
+    let is_exact = only.is_exact();
+    only.next_key().map(|key| if is_exact { Identity::Word(key.word) } else { Identity::Bytes(key.bytes) })
 }
 
 /// Writes the next row's keys so that no two rows that differ get the same bytes. Gives whether any is not null.

@@ -1,14 +1,19 @@
 //! Exports of any length, and whole values.
 
+use std::any::Any;
 use std::ops::Range;
 
-use futures::future::LocalBoxFuture;
+use futures::future::{LocalBoxFuture, OptionFuture};
+use serde::{Deserialize, Serialize};
 
+use super::errand::{Chore, Errand, helpers_for, shares};
 use super::gather::Gatherer;
 use super::lister::{Lister, Patience};
-use super::relation::Relation;
+use super::pass::Pass;
+use super::relation::{Pending, Relation};
 use super::row_set::RowSet;
 use super::rows::RowReader;
+use super::scattered::row_bytes;
 use crate::engine::Result;
 use crate::engine::io::{Task, length};
 use crate::model::{
@@ -35,8 +40,20 @@ pub async fn export(
     let mut output = Output::begin(gatherer.reader().table(), request.format, task);
     if request.listing.is_whole_file() {
         let rows = existing_rows(relation, request.rows.clone())?;
-        output.progress.total = length(&rows);
-        gatherer.stream(rows.into(), &mut async |table| output.write(table).await).await?;
+        let row_bytes = request.fields.iter().map(|field| row_bytes(relation, *field)).sum::<Result<u64>>()?;
+        let shares = shares(rows.clone(), helpers_for(relation, length(&rows).saturating_mul(row_bytes)));
+        let chore = WriteRows { fields: request.fields.clone(), format: request.format };
+        let send = |(place, span): (usize, &Range<u64>)| {
+            Some(Errand { chore: chore.clone(), span: span.clone(), rows: None }.send(relation, place.checked_sub(1)?))
+        };
+        let sent: Vec<_> = shares.iter().enumerate().map(send).collect();
+        output.progress.total = length(&shares[0]);
+        for (span, sent) in shares.into_iter().zip(sent) {
+            match OptionFuture::from(sent).await.flatten() {
+                Some((written, piece)) => output.append(written, piece)?,
+                None => gatherer.stream(span.into(), &mut async |table| output.write(table).await).await?,
+            }
+        }
     } else {
         let listed = lister.list(&request.listing)?;
         let ranks = request.rows.start..listed.count_up_to(request.rows.end, task).await?;
@@ -90,7 +107,7 @@ struct RowProgress<'a> {
 
 impl Task for RowProgress<'_> {
     fn progress(&self, _: u64, _: u64) -> LocalBoxFuture<'_, ()> {
-        self.task.progress(self.done, self.total)
+        self.task.progress(self.done.min(self.total), self.total)
     }
 
     fn write(&self, bytes: &[u8]) -> Result<()> {
@@ -102,13 +119,15 @@ struct Output<'a> {
     writer: TableWriter,
     text: Vec<u8>,
     progress: RowProgress<'a>,
+    /// What helpers have to say about their rows.
+    appended: Written,
 }
 
 impl<'a> Output<'a> {
     fn begin(columns: &Table, format: ExportFormat, task: &'a dyn Task) -> Self {
         let mut text = Vec::new();
         let writer = TableWriter::begin(columns, format, &mut text);
-        Self { writer, text, progress: RowProgress { task, done: 0, total: 0 } }
+        Self { writer, text, progress: RowProgress { task, done: 0, total: 0 }, appended: Written::default() }
     }
 
     async fn write(&mut self, table: &Table) -> Result<()> {
@@ -117,13 +136,52 @@ impl<'a> Output<'a> {
         task.write(&self.text)?;
         self.text.clear();
         *done += table.rows as u64;
-        task.progress(*done, *total).await;
+        task.progress(*done.min(total), *total).await;
         Ok(())
     }
 
-    fn end(mut self, reader: &RowReader) -> Result<Written> {
-        let guarded = self.writer.end(&mut self.text);
+    /// Takes the rows that a helper wrote, after some of its own.
+    fn append(&mut self, written: Written, piece: Option<Box<dyn Any>>) -> Result<()> {
+        self.appended.guarded += written.guarded;
+        self.appended.as_bytes.extend(written.as_bytes);
+        piece.map_or(Ok(()), |piece| self.progress.task.append(piece))
+    }
+
+    fn end(mut self, reader: &mut RowReader) -> Result<Written> {
+        let guarded = self.appended.guarded + self.writer.end(&mut self.text);
         self.progress.write(&self.text)?;
-        Ok(Written { guarded, as_bytes: reader.demoted_fields(), ..Written::default() })
+        let demoted = [reader.demoted_fields(), self.appended.as_bytes].concat();
+        let names = reader.table().columns.iter().map(|column| column.name.clone());
+        Ok(Written { guarded, as_bytes: names.filter(|name| demoted.contains(name)).collect(), ..Written::default() })
+    }
+}
+
+/// Writes rows that follow others, and so with nothing before or after them.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct WriteRows {
+    fields: Vec<FieldId>,
+    format: ExportFormat,
+}
+
+impl Chore for WriteRows {
+    const NAME: &'static str = "WriteRows";
+
+    type Outcome = Written;
+
+    fn run<'a>(&'a self, pass: &'a Pass) -> Pending<'a, Written> {
+        Box::pin(async move {
+            let mut reader = RowReader::new(pass.relation(), &self.fields, pass.span().into())?;
+            let writer = TableWriter::resume(reader.table(), self.format);
+            let mut output =
+                Output { writer, text: Vec::new(), ..Output::begin(reader.table(), self.format, pass.task()) };
+            while let Some(table) = reader.next().await? {
+                output.write(table).await?;
+            }
+            Ok(Written {
+                guarded: output.writer.end(&mut Vec::new()),
+                as_bytes: reader.demoted_fields(),
+                ..Written::default()
+            })
+        })
     }
 }

@@ -68,11 +68,6 @@ impl KeyTable {
         Self { slots: HashTable::new(), arena: Vec::new(), room, charge: budget.account().open() }
     }
 
-    /// Lets it take only this part of what it could, from when it has been [thinned](Self::retain).
-    pub fn shrink_room(&mut self, divisor: usize) {
-        self.room /= divisor;
-    }
-
     /// For keys that cannot be told apart in any way but by holding them all.
     pub fn lift_limit(&mut self) {
         self.room = usize::MAX;
@@ -80,6 +75,15 @@ impl KeyTable {
 
     pub fn len(&self) -> usize {
         self.slots.len()
+    }
+
+    /// About how many keys like those so far it can hold.
+    pub fn most_keys(&self) -> usize {
+        let key_bytes = self.arena.len().div_ceil(self.len().max(1));
+        let capacities =
+            (3..usize::BITS - 4).map(|power| (7 << power) / 8).take_while(|slots| *slots <= self.room / SLOT_BYTES);
+        let most = |slots: usize| slots.min((self.room - slots * SLOT_BYTES).checked_div(key_bytes).unwrap_or(slots));
+        capacities.map(most).max().unwrap_or(0)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Identity<'_>, u64)> + Clone {
@@ -142,11 +146,6 @@ impl KeyTable {
         let mut survivors: Vec<_> = survivors.collect();
         if !self.arena.is_empty() {
             self.close_gaps(&mut survivors);
-        }
-        if self.slots.capacity() * SLOT_BYTES > self.room {
-            self.slots = HashTable::new();
-            self.arena.shrink_to_fit();
-            _ = self.charge.set(self.room as u64);
         }
         survivors.into_iter().for_each(|held| self.add(held));
     }

@@ -2,6 +2,7 @@
 
 use parquet::basic::Repetition;
 
+use super::row_set::RowSet;
 use crate::engine::decode::Batch;
 use crate::engine::format::{Annotation, Schema};
 
@@ -35,14 +36,55 @@ impl Slots {
         self.0[batch.definition(level) as usize]
     }
 
+    /// Of a column that is not repeated: the rows that have a value, and the others.
+    pub fn split_rows(&self, batch: &Batch, rows: &RowSet) -> (Vec<u64>, Vec<u64>) {
+        let mut all = Vec::with_capacity(batch.levels);
+        rows.runs().for_each(|run| all.extend(run));
+        if batch.present() == batch.levels {
+            return (all, Vec::new());
+        }
+        // Both lists take every row, but only one moves on. A branch would often be mispredicted.
+        let mut nulls = vec![0; all.len()];
+        let mut present = 0;
+        for level in 0..all.len() {
+            (all[present], nulls[level - present]) = (all[level], all[level]);
+            present += usize::from(self.at(batch, level) == Slot::Value);
+        }
+        nulls.truncate(all.len() - present);
+        all.truncate(present);
+        (all, nulls)
+    }
+
     pub fn count_nulls(&self, batch: &Batch) -> u64 {
+        if batch.repetitions.is_empty() {
+            return (batch.levels - batch.present()) as u64;
+        }
         (0..batch.levels).filter(|level| self.at(batch, *level) == Slot::Null).count() as u64
+    }
+
+    #[inline(never)]
+    fn spread(&self, batch: &Batch, hits: &[bool], does_null_match: bool, rows: &mut Vec<bool>) {
+        let start = rows.len();
+        rows.resize(start + batch.levels, does_null_match);
+        if !hits.contains(&!does_null_match) {
+            return;
+        }
+        let present = self.0.len() as i16 - 1;
+        let mut next = 0;
+        for (row, definition) in rows[start..].iter_mut().zip(&batch.definitions) {
+            let is_present = *definition == present;
+            *row = (is_present & hits.get(next).is_some_and(|hit| *hit)) | (!is_present & does_null_match);
+            next += usize::from(is_present);
+        }
     }
 
     /// Appends, for each row of the batch, whether any of its slots matches. `hits` has the present values' verdicts.
     pub fn any_in_row(&self, batch: &Batch, hits: &[bool], does_null_match: bool, rows: &mut Vec<bool>) {
         if batch.repetitions.is_empty() && hits.len() == batch.levels {
             return rows.extend_from_slice(hits);
+        }
+        if batch.repetitions.is_empty() {
+            return self.spread(batch, hits, does_null_match, rows);
         }
         let mut hits = hits.iter();
         for level in 0..batch.levels {

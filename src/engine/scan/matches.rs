@@ -1,28 +1,23 @@
 //! The rows that meet a filter, found a step at a time by whichever job needs more of them.
 
 use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use futures::lock::Mutex;
 use roaring::RoaringTreemap;
 
-use super::condition_test::ConditionTest;
 use super::duplicates::{Duplicates, NullKeys, find_duplicates};
+use super::errand::{Errand, Sent, helpers_for, shares};
 use super::pass::{Pass, check_key_columns};
-use super::predicate::Predicate;
 use super::relation::Relation;
-use super::row_set::RowSet;
-use super::search::SearchTest;
+use super::sifter::{FindMatches, Sifter};
 use crate::engine::Result;
 use crate::engine::io::Task;
 use crate::model::{Filter, MatchCount};
 
-/// A step decodes about this much, so that matches show soon and other jobs get their turn.
-const STEP_BYTES: u64 = 4 << 20;
-/// Each row of a step has a verdict to hold.
-const MOST_STEP_ROWS: u64 = 1 << 19;
-/// With very many columns, shorter steps would only open the same pages again and again.
-const LEAST_STEP_ROWS: u64 = 256;
+/// In one round, each worker decodes about this much, so that the count keeps growing.
+const SHARE_BYTES: u64 = 64 << 20;
 
 pub struct Matches {
     relation: Rc<dyn Relation>,
@@ -35,37 +30,18 @@ pub struct Matches {
 }
 
 struct Scan {
-    predicates: Vec<Predicate>,
-    /// The cheapest first, so that the others are read only where rows are left.
-    conditions: Vec<ConditionTest>,
-    search: Option<SearchTest>,
-    tested_leaves: Vec<usize>,
-    /// The first row that the statistics have not been asked about.
-    unplanned: u64,
-    /// The rows before it that may match, and have not been tested.
-    untested: RowSet,
+    /// At this worker's own share of the round.
+    sifter: Sifter,
+    /// The shares that follow it, each with its end.
+    sent: VecDeque<(u64, Sent<FindMatches>)>,
     /// For a check for duplicates: the rows that meet the rest of the filter.
     candidates: Rc<RoaringTreemap>,
 }
 
 impl Matches {
     pub fn new(relation: Rc<dyn Relation>, filter: &Filter) -> Result<Self> {
-        let schema = relation.schema();
-        check_key_columns(schema, &filter.duplicates)?;
-        let tests = Predicate::all(schema, &filter.conditions)?.into_iter();
-        let mut conditions: Vec<_> = tests.map(|predicate| ConditionTest::new(schema, predicate)).collect();
-        conditions.sort_by_cached_key(|test| relation.row_bytes(test.leaf(), 0));
-        let search = filter.search.as_ref().map(|search| SearchTest::new(schema, search)).transpose()?.flatten();
-        let searched_leaves = search.iter().flat_map(|search| search.leaves(schema));
-        let scan = Scan {
-            predicates: Predicate::all(schema, &filter.conditions)?,
-            tested_leaves: conditions.iter().map(ConditionTest::leaf).chain(searched_leaves).collect(),
-            conditions,
-            search,
-            unplanned: 0,
-            untested: RowSet::default(),
-            candidates: Rc::default(),
-        };
+        check_key_columns(relation.schema(), &filter.duplicates)?;
+        let scan = Scan { sifter: Sifter::new(&*relation, filter)?, sent: VecDeque::new(), candidates: Rc::default() };
         let count = MatchCount { total: relation.rows(), ..MatchCount::default() };
         Ok(Self {
             relation,
@@ -105,15 +81,15 @@ impl Matches {
         if count.is_final() {
             return Ok(());
         }
-        let (read, matching) = scan.step(relation).await?;
+        let (read, matching) = scan.step(relation, &self.filter).await?;
         count.read += read;
-        let searched = scan.searched();
+        let searched = scan.sifter.searched();
         if self.filter.duplicates.is_empty() {
-            matching.append_to(Rc::make_mut(&mut self.found.borrow_mut()));
             self.count.set(MatchCount { matches: count.matches + matching.len(), searched, ..count });
+            *Rc::make_mut(&mut self.found.borrow_mut()) |= &matching;
             return Ok(());
         }
-        matching.append_to(Rc::make_mut(&mut scan.candidates));
+        *Rc::make_mut(&mut scan.candidates) |= &matching;
         self.count.set(MatchCount { searched: searched.min(count.total - 1), ..count });
         if searched == count.total {
             let pass = Pass::new(relation, Some(scan.candidates.clone()), task);
@@ -127,32 +103,35 @@ impl Matches {
 }
 
 impl Scan {
-    /// The first row that is not yet known to match or not.
-    fn searched(&self) -> u64 {
-        self.untested.first().unwrap_or(self.unplanned)
-    }
-
-    fn step_rows(&self, relation: &dyn Relation) -> u64 {
-        let row_bytes = |leaf: &usize| relation.row_bytes(*leaf, self.searched());
-        let row_bytes = self.tested_leaves.iter().map(row_bytes).fold(0, u64::saturating_add);
-        STEP_BYTES.checked_div(row_bytes).unwrap_or(u64::MAX).clamp(LEAST_STEP_ROWS, MOST_STEP_ROWS)
-    }
-
     /// How many more rows were tested, and those that match.
-    async fn step(&mut self, relation: &dyn Relation) -> Result<(u64, RowSet)> {
-        let step_rows = self.step_rows(relation);
-        if self.untested.len() < step_rows && self.unplanned < relation.rows() {
-            let more = relation.candidates(&self.predicates, self.unplanned, step_rows - self.untested.len()).await?;
-            more.rows.runs().for_each(|run| self.untested.push(run));
-            self.unplanned = more.end;
+    async fn step(&mut self, relation: &dyn Relation, filter: &Filter) -> Result<(u64, RoaringTreemap)> {
+        if self.sifter.is_done() {
+            let start = self.sifter.searched();
+            let Some((end, sent)) = self.sent.front_mut() else {
+                self.start_round(relation, filter);
+                return self.sifter.step(relation).await;
+            };
+            let (end, brought) = (*end, sent.await);
+            self.sent.pop_front();
+            self.sifter.set_span(if brought.is_some() { end..end } else { start..end });
+            if let Some((found, _)) = brought {
+                return Ok(found);
+            }
         }
-        let mut rows = self.untested.start_of(step_rows);
-        for condition in &mut self.conditions {
-            rows = rows.keeping(&condition.verdicts(relation, &rows).await?);
+        self.sifter.step(relation).await
+    }
+
+    fn start_round(&mut self, relation: &dyn Relation, filter: &Filter) {
+        let start = self.sifter.searched();
+        let rest = relation.rows() - start;
+        let row_bytes = self.sifter.row_bytes(relation);
+        let helpers = helpers_for(relation, rest.saturating_mul(row_bytes));
+        let most = if relation.crew().is_some() { SHARE_BYTES / row_bytes.max(1) + 1 } else { rest };
+        let shares = shares(start..start + rest.min(most.saturating_mul(helpers as u64 + 1)), helpers);
+        self.sifter.set_span(shares[0].clone());
+        for (helper, span) in shares.into_iter().skip(1).enumerate() {
+            let errand = Errand { chore: FindMatches(filter.clone()), span, rows: None };
+            self.sent.push_back((errand.span.end, errand.send(relation, helper)));
         }
-        if let Some(search) = &mut self.search {
-            rows = rows.keeping(&search.verdicts(relation, &rows).await?);
-        }
-        Ok((self.untested.take(step_rows).len(), rows))
     }
 }

@@ -9,8 +9,9 @@ use super::row_set::RowSet;
 use super::stored::{StoredColumn, declared_row_bytes};
 use crate::engine::Result;
 use crate::engine::format::Schema;
-use crate::engine::io::Budget;
+use crate::engine::io::{Budget, Crew};
 use crate::engine::pages::PageStore;
+use crate::engine::value::Trust;
 use crate::model::{ChunkId, Spelling};
 
 impl Relation for PageStore {
@@ -33,6 +34,15 @@ impl Relation for PageStore {
     fn row_bytes(&self, leaf: usize, row: u64) -> u64 {
         let group = self.metadata().groups_of(row..u64::MAX).next();
         group.map_or(1, |(group, _)| declared_row_bytes(self.metadata(), ChunkId { group, leaf }))
+    }
+
+    fn crew(&self) -> Option<(&dyn Crew, Spelling)> {
+        Some((self.input().crew()?, self.spelling()))
+    }
+
+    fn likely_ends(&self, leaf: usize) -> Option<[Vec<u8>; 2]> {
+        let trust = Trust::new(self.metadata(), leaf);
+        Some(trust.declared_range(&trust.column_range()?)?.map(Vec::from))
     }
 
     fn plan<'a: 'b, 'b>(&'a self, leaves: &'b [usize], rows: &'b RowSet, coding: Coding) -> Pending<'b, Plan<'a>> {

@@ -1,13 +1,15 @@
 //! Going through all rows, or all matches, as often as a sort, a profile or a check needs.
 
 use std::cell::Cell;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::rc::Rc;
 
+use futures::future::LocalBoxFuture;
 use roaring::RoaringTreemap;
 
+use super::errand::{Chore, Errand, helpers_for, run_together, shares};
 use super::levels::{Slot, Slots};
-use super::per_entry::PerEntry;
+use super::per_entry::{KeyCounter, PerEntry, TakeKeys};
 use super::relation::Relation;
 use super::row_set::RowSet;
 use super::stream::BatchStream;
@@ -20,11 +22,15 @@ use crate::model::InspectError;
 
 /// A step covers at most this many rows of the file.
 const STEP_ROWS: u64 = 200_000;
+/// For one row, about this many are decoded.
+pub const PAGE_ROWS: u64 = 10_000;
 
 pub struct Pass<'a> {
     relation: &'a dyn Relation,
     /// `None` for all rows.
     rows: Option<Rc<RoaringTreemap>>,
+    /// It keeps to these.
+    span: Range<u64>,
     task: &'a dyn Task,
     finished: Cell<u64>,
     expected: Cell<u64>,
@@ -32,7 +38,34 @@ pub struct Pass<'a> {
 
 impl<'a> Pass<'a> {
     pub fn new(relation: &'a dyn Relation, rows: Option<Rc<RoaringTreemap>>, task: &'a dyn Task) -> Self {
-        Self { relation, rows, task, finished: 0.into(), expected: 0.into() }
+        Self { relation, rows, span: 0..relation.rows(), task, finished: 0.into(), expected: 0.into() }
+    }
+
+    pub fn within(self, span: Range<u64>) -> Self {
+        Self { span, ..self }
+    }
+
+    pub fn span(&self) -> Range<u64> {
+        self.span.clone()
+    }
+
+    pub fn task(&self) -> &'a dyn Task {
+        self.task
+    }
+
+    pub fn likely_ends(&self, leaf: usize) -> Option<[Vec<u8>; 2]> {
+        self.rows.is_none().then(|| self.relation.likely_ends(leaf))?
+    }
+
+    /// Has a chore on one stored column done for all its rows, by as many workers as are worth it.
+    pub async fn share_out<C: Chore>(&self, leaf: usize, chore: &C) -> Result<Vec<C::Outcome>> {
+        let decoded_rows = self.len().saturating_mul(PAGE_ROWS).min(length(&self.span));
+        let helpers = helpers_for(self.relation, decoded_rows.saturating_mul(self.relation.row_bytes(leaf, 0)));
+        let errand = |span| Errand { chore: chore.clone(), span, rows: self.rows.clone() };
+        let outcomes =
+            run_together(self.relation, shares(self.span(), helpers).into_iter().map(errand).collect(), self).await;
+        self.finished.update(|passes| passes + 1);
+        outcomes
     }
 
     pub fn relation(&self) -> &'a dyn Relation {
@@ -40,7 +73,7 @@ impl<'a> Pass<'a> {
     }
 
     pub fn len(&self) -> u64 {
-        self.rows.as_ref().map_or(self.relation.rows(), |rows| rows.len())
+        self.rows.as_ref().map_or(length(&self.span), |rows| rows.range_cardinality(self.span()))
     }
 
     /// Has later passes go through these rows only.
@@ -53,19 +86,15 @@ impl<'a> Pass<'a> {
         self.expected.set(self.finished.get() + passes);
     }
 
-    async fn report(&self, row: u64) {
-        let total = self.relation.rows();
-        let finished = self.finished.get();
-        let passes = self.expected.get().max(finished + 1);
-        self.task.progress(finished.saturating_mul(total).saturating_add(row), passes.saturating_mul(total)).await;
+    pub async fn report(&self, row: u64) {
+        self.progress(row.saturating_sub(self.span.start), length(&self.span)).await;
     }
 
     /// Its rows, some at a time.
     pub fn steps(&self) -> impl Iterator<Item = RowSet> {
-        let total = self.relation.rows();
         let mut matches = self.rows.as_ref().map(|rows| (rows, rows.iter()));
         let step = move |start: u64| {
-            let span = start..total.min(start + STEP_ROWS);
+            let span = start..self.span.end.min(start + STEP_ROWS);
             let Some((rows, iterator)) = &mut matches else { return span.into() };
             match rows.range_cardinality(span.clone()) {
                 all if all == length(&span) => span.into(),
@@ -75,19 +104,34 @@ impl<'a> Pass<'a> {
                 }
             }
         };
-        (0..total.div_ceil(STEP_ROWS)).map(|index| index * STEP_ROWS).map(step).filter(|rows: &RowSet| !rows.is_empty())
+        self.span().step_by(STEP_ROWS as usize).map(step).filter(|rows: &RowSet| !rows.is_empty())
     }
 
-    pub async fn each_batch(&self, leaf: usize, visit: &mut dyn FnMut(&Batch)) -> Result<()> {
+    pub async fn each_batch(&self, leaf: usize, visit: &mut dyn FnMut(&Batch, &RowSet)) -> Result<()> {
         for mut rows in self.steps() {
             let mut stream = BatchStream::coded(self.relation, leaf, rows.clone());
             while let Some((batch, count)) = stream.next().await? {
-                visit(&batch);
-                self.report(rows.take(count).first().unwrap_or(0)).await;
+                let rows = rows.take(count);
+                visit(&batch, &rows);
+                self.report(rows.first().unwrap_or(0)).await;
             }
         }
         self.finished.update(|passes| passes + 1);
         Ok(())
+    }
+
+    /// Hands the present values of a stored column to `take`, and gives how many are null.
+    pub async fn each_key<'k>(&self, leaf: usize, keying: &'k Keying, take: TakeKeys<'k>) -> Result<u64> {
+        let slots = Slots::of(self.relation.schema(), leaf);
+        let mut counter = KeyCounter::new(keying, take);
+        let mut nulls = 0;
+        let mut visit = |batch: &Batch, _: &RowSet| {
+            nulls += slots.count_nulls(batch);
+            counter.add(batch);
+        };
+        self.each_batch(leaf, &mut visit).await?;
+        counter.flush();
+        Ok(nulls)
     }
 
     /// Shows `visit` some rows at a time, with a cursor on each of these columns, which are not repeated.
@@ -113,6 +157,19 @@ impl<'a> Pass<'a> {
         }
         self.finished.update(|passes| passes + 1);
         Ok(true)
+    }
+}
+
+/// The progress of one pass, as a part of that of all.
+impl Task for Pass<'_> {
+    fn progress(&self, done: u64, total: u64) -> LocalBoxFuture<'_, ()> {
+        let finished = self.finished.get();
+        let passes = self.expected.get().max(finished + 1);
+        self.task.progress(finished.saturating_mul(total).saturating_add(done), passes.saturating_mul(total))
+    }
+
+    fn write(&self, bytes: &[u8]) -> Result<()> {
+        self.task.write(bytes)
     }
 }
 
@@ -156,7 +213,7 @@ impl<'a> KeyCursor<'a> {
 
     #[inline(never)]
     fn make_words(&mut self) {
-        self.words = self.per_entry.map(&self.batch, |value| self.keying.word(value));
+        self.words = self.per_entry.words(&self.batch, &self.keying);
         self.row = 0;
         self.value = 0;
     }
@@ -169,7 +226,7 @@ impl<'a> KeyCursor<'a> {
     #[inline(always)]
     pub fn next_key(&mut self) -> Option<ValueKey<'_>> {
         self.row += 1;
-        if self.slots.at(&self.batch, self.row - 1) != Slot::Value {
+        if self.words.len() < self.batch.levels && self.slots.at(&self.batch, self.row - 1) != Slot::Value {
             return None;
         }
         let index = self.value;

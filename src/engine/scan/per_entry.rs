@@ -3,6 +3,10 @@
 use std::rc::{Rc, Weak};
 
 use crate::engine::decode::{Batch, Values};
+use crate::engine::value::{Keying, ValueKey};
+
+/// Keys are handed on this many at a time, which the processor's nearest cache holds.
+const KEYS_AT_ONCE: usize = 512;
 
 /// What one function gives for the entries of the last dictionary.
 #[derive(Default)]
@@ -16,29 +20,93 @@ impl<T: Copy> PerEntry<T> {
     /// What `function` gives for each present value of the batch. It must always be the same function.
     #[inline(always)]
     pub fn map(&mut self, batch: &Batch, function: impl Fn(&[u8]) -> T) -> Vec<T> {
-        let mut results = Vec::new();
+        self.map_all(batch, &|values, results| values.map_into(results, &function))
+    }
+
+    /// As [`Self::map`], with a function that appends the results for many values.
+    pub fn map_all(&mut self, batch: &Batch, function: &dyn Fn(&Values, &mut Vec<T>)) -> Vec<T> {
+        let mut results = Vec::with_capacity(batch.present());
         if let Some((entries, indices)) = batch.coded() {
             if self.entries.as_ptr() != Rc::as_ptr(entries) {
                 self.entries = Rc::downgrade(entries);
                 self.results.clear();
-                entries.map_into(&mut self.results, &function);
+                function(entries, &mut self.results);
             }
-            results.extend(indices.iter().map(|index| self.results[*index as usize]));
+            let known = &self.results[..];
+            results.extend(indices.iter().map(|index| known[*index as usize]));
         }
-        batch.values.map_into(&mut results, &function);
+        function(&batch.values, &mut results);
         results
     }
 }
 
-/// Shows `visit` the present values of a batch, each with how many times it stands for. A value may come again.
-#[inline(always)]
-pub fn each_value(batch: &Batch, mut visit: impl FnMut(&[u8], u64)) {
-    if let Some((entries, indices)) = batch.coded() {
-        let mut uses = vec![0u32; entries.len()];
-        indices.iter().for_each(|index| uses[*index as usize] += 1);
-        for (index, times) in uses.into_iter().enumerate().filter(|(_, times)| *times > 0) {
-            visit(entries.get(index).unwrap_or_default(), times.into());
+impl PerEntry<u64> {
+    pub fn words(&mut self, batch: &Batch, keying: &Keying) -> Vec<u64> {
+        self.map_all(batch, &|values, words| append_words(keying, values, words))
+    }
+}
+
+pub fn append_words(keying: &Keying, values: &Values, words: &mut Vec<u64>) {
+    if !values.fixed_bytes().is_some_and(|bytes| keying.append_plain_words(bytes, words)) {
+        values.map_into(words, &|value| keying.word(value));
+    }
+}
+
+/// Takes some keys, each with how many values it stands for. A key may come again.
+pub type TakeKeys<'a> = &'a mut dyn FnMut(&[(ValueKey, u64)]);
+
+/// Turns batches into keys. The uses of a dictionary's entries are added up until another dictionary comes.
+pub struct KeyCounter<'a> {
+    keying: &'a Keying,
+    take: TakeKeys<'a>,
+    entries: Option<Rc<Values>>,
+    uses: Vec<u64>,
+}
+
+impl<'a> KeyCounter<'a> {
+    pub fn new(keying: &'a Keying, take: TakeKeys<'a>) -> Self {
+        Self { keying, take, entries: None, uses: Vec::new() }
+    }
+
+    #[inline(never)]
+    pub fn add(&mut self, batch: &Batch) {
+        if let Some((entries, indices)) = batch.coded() {
+            if self.entries.as_ref().is_none_or(|last| !Rc::ptr_eq(last, entries)) {
+                self.flush();
+                self.uses = vec![0; entries.len()];
+                self.entries = Some(entries.clone());
+            }
+            let uses = &mut self.uses[..];
+            indices.iter().for_each(|index| uses[*index as usize] += 1);
+        }
+        self.hand_on(&batch.values, None);
+    }
+
+    pub fn flush(&mut self) {
+        if let Some(entries) = self.entries.take() {
+            let uses = std::mem::take(&mut self.uses);
+            self.hand_on(&entries, Some(&uses));
         }
     }
-    batch.values.for_each(|value| visit(value, 1));
+
+    #[inline(never)]
+    fn hand_on(&mut self, values: &Values, uses: Option<&[u64]>) {
+        let mut words = Vec::new();
+        append_words(self.keying, values, &mut words);
+        let mut keys = Vec::with_capacity(KEYS_AT_ONCE);
+        for (first, words) in (0..).step_by(KEYS_AT_ONCE).zip(words.chunks(KEYS_AT_ONCE)) {
+            keys.clear();
+            keys.extend(words.iter().map(|word| (ValueKey { word: *word, bytes: &[] }, 1)));
+            if !self.keying.is_exact() {
+                for (index, (key, _)) in keys.iter_mut().enumerate() {
+                    key.bytes = self.keying.identity(values.get(first + index).unwrap_or_default());
+                }
+            }
+            if let Some(uses) = uses {
+                keys.iter_mut().zip(&uses[first..]).for_each(|((_, times), uses)| *times = *uses);
+                keys.retain(|(_, times)| *times > 0);
+            }
+            (self.take)(&keys);
+        }
+    }
 }

@@ -147,6 +147,11 @@ impl Predicate {
         &self.literals
     }
 
+    /// For a search for some bytes in the values themselves.
+    pub fn finder(&self) -> Option<&Finder<'static>> {
+        self.finder.as_ref().filter(|finder| self.subject == Subject::Value && !finder.needle().is_empty())
+    }
+
     pub fn can_use_bloom(&self) -> bool {
         matches!(self.operator, Operator::Equal | Operator::In) && self.subject == Subject::Value
     }

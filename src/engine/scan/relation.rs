@@ -10,7 +10,7 @@ use super::stored::StoredColumn;
 use crate::engine::Result;
 use crate::engine::decode::Batch;
 use crate::engine::format::Schema;
-use crate::engine::io::Budget;
+use crate::engine::io::{Budget, Crew};
 use crate::model::{FieldId, Spelling};
 
 pub type Pending<'a, T> = LocalBoxFuture<'a, Result<T>>;
@@ -64,8 +64,18 @@ pub trait Relation {
     /// Finds the pages of these stored columns together, for as many of the first rows as lie in one file.
     fn plan<'a: 'b, 'b>(&'a self, leaves: &'b [usize], rows: &'b RowSet, coding: Coding) -> Pending<'b, Plan<'a>>;
 
-    /// Looks on from a row where the last call ended, until it has about `enough` candidates, or sooner.
+    /// Looks on from a row, or from the start of its row group, until it has about `enough` candidates, or sooner.
     fn candidates<'a>(&'a self, predicates: &'a [Predicate], from: u64, enough: u64) -> Pending<'a, Candidates>;
+
+    /// The helpers that have the same rows, and the spelling to ask them for.
+    fn crew(&self) -> Option<(&dyn Crew, Spelling)> {
+        None
+    }
+
+    /// The least and the greatest value of a stored column, by a guess that costs nothing.
+    fn likely_ends(&self, _leaf: usize) -> Option<[Vec<u8>; 2]> {
+        None
+    }
 
     /// The places, among these rows, of the cells of a field that are to be highlighted.
     fn marks<'a>(&'a self, _field: FieldId, _rows: &'a RowSet) -> Pending<'a, Vec<u32>> {

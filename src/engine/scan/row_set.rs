@@ -75,17 +75,26 @@ impl RowSet {
     }
 
     /// The rows whose verdict, in their order, is yes.
-    pub fn keeping(&self, mut verdicts: &[bool]) -> Self {
+    pub fn keeping(&self, verdicts: &[bool]) -> Self {
+        self.keeping_up_to(verdicts, usize::MAX).unwrap_or_default()
+    }
+
+    /// As [`Self::keeping`], but `None` if those have more runs than `most_runs`.
+    pub fn keeping_up_to(&self, verdicts: &[bool], most_runs: usize) -> Option<Self> {
+        let mut verdicts: &[u8] = bytemuck::cast_slice(verdicts);
         let mut kept = Self::default();
         for run in self.runs() {
             let own = verdicts.split_off(..length(&run) as usize).unwrap_or_default();
-            let mut row = run.start;
-            for alike in own.chunk_by(|a, b| a == b) {
-                kept.push(row..row + if alike[0] { alike.len() as u64 } else { 0 });
-                row += alike.len() as u64;
+            let mut end = 0;
+            while let Some(start) = memchr::memchr(1, &own[end..]).map(|start| end + start) {
+                end = memchr::memchr(0, &own[start..]).map_or(own.len(), |len| start + len);
+                kept.push(run.start + start as u64..run.start + end as u64);
+                if kept.runs.len() > most_runs {
+                    return None;
+                }
             }
         }
-        kept
+        Some(kept)
     }
 
     /// With the gaps of up to this many rows filled.

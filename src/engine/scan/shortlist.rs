@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use serde::{Deserialize, Serialize};
+
 use crate::engine::value::ValueKey;
 
 /// A row with its value of the sort column.
@@ -13,7 +15,7 @@ pub struct SortRow<'a> {
 }
 
 /// A [`SortRow`] that outlives its batch.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct HeldRow {
     word: Option<u64>,
     bytes: Box<[u8]>,
@@ -57,6 +59,12 @@ impl<Compare: Fn(SortRow, SortRow) -> Ordering> Shortlist<Compare> {
         if self.cutoff.as_ref().is_none_or(|cutoff| (self.compare)(row, cutoff.get()).is_lt()) {
             self.add(row);
         }
+    }
+
+    /// `None` while no row was dropped.
+    #[inline(always)]
+    pub fn cutoff(&self) -> Option<SortRow<'_>> {
+        self.cutoff.as_ref().map(HeldRow::get)
     }
 
     fn add(&mut self, row: SortRow) {

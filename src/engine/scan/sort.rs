@@ -4,18 +4,17 @@
 //! landmark first gets nearer ones, by one pass that samples rows and one that counts the rows between those.
 
 use std::cell::{Cell, RefCell};
-use std::cmp::Ordering;
 use std::collections::BTreeMap;
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 
 use super::key_table::Identity;
-use super::pass::{KeyCursor, Pass, check_key_columns};
+use super::pass::{Pass, check_key_columns};
+use super::ranking::{FirstRows, Ranking};
 use super::relation::Relation;
-use super::row_set::RowSet;
 use super::shortlist::{HeldRow, Shortlist, SortRow};
 use crate::engine::Result;
 use crate::engine::io::{Budget, length};
-use crate::engine::value::{Keying, Ordered};
+use crate::engine::value::Ordered;
 use crate::model::{InspectError, SortOrder};
 
 /// A pass sorts at least this many rows, so that paging on needs no other.
@@ -28,8 +27,7 @@ const BLOCK_SHARE: u64 = 2;
 const LANDMARK_SHARE: u64 = 16;
 
 pub struct Sorter {
-    order: SortOrder,
-    keying: Keying,
+    ranking: Ranking,
     /// Each row under the rank of the one that follows it.
     landmarks: RefCell<BTreeMap<u64, HeldRow>>,
     /// What the last pass gave: a rank, and the rows from there on.
@@ -54,22 +52,11 @@ impl Sorter {
         }
         let reach = relation.budget().size() / BLOCK_SHARE / 2 / size_of::<HeldRow>() as u64;
         Ok(Self {
-            order,
-            keying: Keying::of(&column.kind),
+            ranking: Ranking::new(relation, order)?,
             landmarks: RefCell::default(),
             block: RefCell::default(),
             reach: reach.max(1).into(),
         })
-    }
-
-    #[inline(always)]
-    fn compare(&self, a: SortRow, b: SortRow) -> Ordering {
-        let by_value = match (a.key, b.key) {
-            (Some(a), Some(b)) if self.order.is_descending => self.keying.compare(b, a),
-            (Some(a), Some(b)) => self.keying.compare(a, b),
-            (a, b) => a.is_none().cmp(&b.is_none()),
-        };
-        by_value.then(a.row.cmp(&b.row))
     }
 
     /// The file positions of the rows with these ranks. `pass` must always go through the same rows.
@@ -84,7 +71,7 @@ impl Sorter {
             }
             let stretch = self.stretch_around(next, pass.len());
             if next - stretch.ranks.start < self.reach.get().max(2) {
-                self.sort_block(pass, Stretch { before: None, ..stretch }, end).await?;
+                self.sort_block(pass, stretch, end).await?;
             } else {
                 self.add_landmarks(pass, stretch).await?;
             }
@@ -110,22 +97,24 @@ impl Sorter {
     }
 
     /// One pass over the rows of a stretch.
-    async fn each_row(&self, pass: &Pass<'_>, stretch: &Stretch, mut visit: impl FnMut(SortRow)) -> Result<()> {
-        let [after, before] = [&stretch.after, &stretch.before].map(|end| end.as_ref().map(HeldRow::get));
-        let mut visit_run = |rows: &RowSet, cursors: &mut [KeyCursor]| {
-            for run in rows.runs() {
-                for row in run {
-                    let row = SortRow { key: cursors[0].next_key(), row };
-                    if after.is_none_or(|after| self.compare(row, after).is_gt())
-                        && before.is_none_or(|before| self.compare(row, before).is_lt())
-                    {
-                        visit(row);
-                    }
-                }
-            }
-            ControlFlow::Continue(())
+    async fn each_row(&self, pass: &Pass<'_>, stretch: &Stretch, visit: &mut dyn FnMut(SortRow)) -> Result<()> {
+        let ends = [&stretch.after, &stretch.before].map(|end| end.as_ref().map(HeldRow::get));
+        let mut visit_all = |row: SortRow| {
+            visit(row);
+            None
         };
-        pass.each_run(&[self.order.leaf], &mut visit_run).await.map(drop)
+        self.ranking.each_row(pass, ends, &mut visit_all).await
+    }
+
+    /// The shares as one list, as far as none of them lacks a row.
+    fn merge(&self, shares: Vec<(Vec<HeldRow>, bool)>) -> Vec<HeldRow> {
+        let compare = |a: &HeldRow, b: &HeldRow| self.ranking.compare(a.get(), b.get());
+        let ends = shares.iter().filter(|(_, are_all)| !are_all).filter_map(|(rows, _)| rows.last());
+        let end = ends.min_by(|a, b| compare(a, b)).cloned();
+        let mut rows: Vec<_> = shares.into_iter().flat_map(|(rows, _)| rows).collect();
+        rows.retain(|row| end.as_ref().is_none_or(|end| compare(row, end).is_le()));
+        rows.sort_by(compare);
+        rows
     }
 
     /// Sorts the start of a stretch, as far as the rank `end` if that fits.
@@ -134,10 +123,8 @@ impl Sorter {
         let room = budget.size() / BLOCK_SHARE;
         let first = stretch.ranks.start;
         let wanted = (end - first).max(LEAST_BLOCK).min(pass.len() - first).min(room);
-        let _held = budget.account().charge(room.min(wanted.saturating_mul(2 * size_of::<HeldRow>() as u64)))?;
-        let mut shortlist = Shortlist::new(wanted as usize, room, |a, b| self.compare(a, b));
-        self.each_row(pass, &stretch, |row| shortlist.offer(row)).await?;
-        let rows = shortlist.into_sorted();
+        let chore = FirstRows { order: self.ranking.order, after: stretch.after.clone(), wanted, room };
+        let rows = self.merge(pass.share_out(chore.order.leaf, &chore).await?);
         let last = rows.last().ok_or(InspectError::FileChanged)?;
         if (rows.len() as u64) < wanted {
             self.reach.set(rows.len() as u64);
@@ -155,17 +142,18 @@ impl Sorter {
         let lot = |row: SortRow| (Identity::Word(row.row).hash(0), row.row);
         let mut sample = Shortlist::new(wanted as usize, budget.size() / LANDMARK_SHARE, |a, b| lot(a).cmp(&lot(b)));
         pass.expect(3);
-        self.each_row(pass, &stretch, |row| sample.offer(row)).await?;
+        self.each_row(pass, &stretch, &mut |row| sample.offer(row)).await?;
         let mut sample = sample.into_sorted();
         if sample.is_empty() {
             return Err(InspectError::FileChanged);
         }
-        sample.sort_unstable_by(|a, b| self.compare(a.get(), b.get()));
+        sample.sort_unstable_by(|a, b| self.ranking.compare(a.get(), b.get()));
 
         let mut counts = vec![0u64; sample.len() + 1];
-        let count =
-            |row: SortRow| counts[sample.partition_point(|landmark| self.compare(landmark.get(), row).is_lt())] += 1;
-        self.each_row(pass, &stretch, count).await?;
+        let mut count = |row: SortRow| {
+            counts[sample.partition_point(|landmark| self.ranking.compare(landmark.get(), row).is_lt())] += 1
+        };
+        self.each_row(pass, &stretch, &mut count).await?;
         let ranks = counts.into_iter().scan(stretch.ranks.start, |rank, count| {
             *rank += count;
             Some(*rank)

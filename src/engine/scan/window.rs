@@ -4,8 +4,9 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::field::FieldReader;
-use super::gather::in_file_order;
 use super::relation::Relation;
 use super::row_set::RowSet;
 use crate::engine::Result;
@@ -27,6 +28,7 @@ pub fn check_held(budget: &Budget, bytes: u64, what: &str) -> Result<()> {
     })
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Window {
     pub table: Table,
     /// For each column, how many values were spelled as bytes against their type.
@@ -43,17 +45,9 @@ pub fn window_rows(window: RowWindow, total: u64) -> Result<Range<u64>> {
     Ok(first..total.min(first + window.rows()))
 }
 
-/// As [`read_window`], for rows in any order.
-pub async fn read_positions(
-    relation: &dyn Relation,
-    fields: &[FieldId],
-    positions: &[u64],
-    crashed: &[(FieldId, InspectError)],
-) -> Result<Window> {
-    let (rows, places) = in_file_order(positions);
-    let window = read_window(relation, fields, &rows, crashed).await?;
-    let table = Table { positions: rows.iter().collect(), ..window.table };
-    Ok(Window { table: table.pick(&places), ..window })
+pub fn empty_table(rows: &RowSet) -> Table {
+    let first_row = Some(rows.first().unwrap_or(0));
+    Table { title: "Preview".to_owned(), rows: rows.len() as usize, first_row, ..Table::default() }
 }
 
 /// The fields in `crashed` fail with that error, and are not read.
@@ -82,8 +76,7 @@ pub async fn read_window(
             }
         }
     }
-    let first_row = Some(rows.first().unwrap_or(0));
-    let mut table = Table { title: "Preview".to_owned(), rows: rows.len() as usize, first_row, ..Table::default() };
+    let mut table = empty_table(rows);
     for (Filling { mut column, .. }, field) in columns.into_iter().zip(fields) {
         if column.failure.is_none() {
             column.marked = relation.marks(*field, rows).await?;

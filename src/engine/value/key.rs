@@ -110,6 +110,25 @@ impl Keying {
         }
     }
 
+    /// Appends the words of values that lie end to end, in a loop for just their type. Gives whether it has one.
+    #[inline(never)]
+    pub fn append_plain_words(&self, values: &[u8], words: &mut Vec<u64>) -> bool {
+        let (fours, eights) = (values.as_chunks().0.iter(), values.as_chunks().0.iter());
+        match (self.form, self.kind.physical) {
+            (Form::Int32, _) => words.extend(fours.map(|value| signed_word(i32::from_le_bytes(*value).into()))),
+            (Form::Int64, _) => words.extend(eights.map(|value| signed_word(i64::from_le_bytes(*value)))),
+            (Form::Float, Physical::FLOAT) => {
+                words.extend(fours.map(|value| float_word(f32::from_le_bytes(*value).into())))
+            }
+            (Form::Float, Physical::DOUBLE) => words.extend(eights.map(|value| float_word(f64::from_le_bytes(*value)))),
+            (Form::OtherInteger, Physical::BOOLEAN) => {
+                words.extend(values.iter().map(|value| signed_word((*value).into())))
+            }
+            _ => return false,
+        }
+        true
+    }
+
     /// Equal values get the same bytes too.
     #[inline(always)]
     pub fn key<'a>(&self, value: &'a [u8]) -> ValueKey<'a> {

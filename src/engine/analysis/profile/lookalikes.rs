@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::counter::Counter;
+use super::counts::Counts;
+use super::shown;
 use crate::engine::scan::Identity;
-use crate::model::folded;
+use crate::engine::value::Keying;
+use crate::model::{OwnedCell, folded};
 
 const EXAMPLES: usize = 3;
 /// Longer texts are prose, not labels.
@@ -18,8 +20,11 @@ fn plain_form(text: &[u8]) -> Option<Cow<'_, str>> {
 }
 
 /// A few pairs, each in order.
-pub fn find_lookalikes<'a>(counter: &'a Counter) -> Vec<[&'a [u8]; 2]> {
-    let texts = counter.iter().map(|(key, _)| key.bytes);
+pub fn find_lookalikes(keying: &Keying, counts: &Counts) -> Vec<[OwnedCell; 2]> {
+    if !keying.kind().is_text() {
+        return Vec::new();
+    }
+    let texts = counts.iter(keying).map(|(key, _)| key.bytes);
     let hash = |text: &[u8]| Some(Identity::Bytes(plain_form(text)?.as_bytes()).hash(0));
     // Only hashes are held of all, and then the texts of the first few that recur.
     let mut hashes: Vec<_> = texts.clone().filter_map(hash).collect();
@@ -36,6 +41,6 @@ pub fn find_lookalikes<'a>(counter: &'a Counter) -> Vec<[&'a [u8]; 2]> {
     groups
         .into_values()
         .filter(|texts| texts.len() > 1)
-        .filter_map(|texts| Some([*texts.first()?, *texts.last()?]))
+        .filter_map(|texts| Some([*texts.first()?, *texts.last()?].map(|text| shown(keying.kind(), text))))
         .collect()
 }

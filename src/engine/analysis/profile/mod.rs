@@ -1,82 +1,93 @@
 //! What the values of a column are like.
 //!
-//! One pass counts each distinct value, and all else follows from those counts. If they do not fit the budget,
-//! a second pass fills the histogram and counts the likely commonest values exactly.
+//! One pass counts each distinct value, and all else follows from those counts. If they are too many, it keeps a
+//! digest instead. A second pass is then needed only for values that stand out, or for a histogram whose ends the
+//! statistics did not tell.
 
-mod counter;
+mod census;
+mod counts;
+mod digest;
 mod figures;
 mod histogram;
 mod lookalikes;
+mod recount;
 mod sketch;
 
-use counter::Counter;
+use census::Census;
+pub use census::FirstLook;
+use counts::Counts;
+use digest::Digest;
 use figures::Figures;
 use histogram::Binner;
 use lookalikes::find_lookalikes;
+pub use recount::SecondLook;
 
 use crate::engine::Result;
-use crate::engine::decode::Batch;
 use crate::engine::format::ValueKind;
-use crate::engine::scan::{Pass, Slots, each_value};
+use crate::engine::scan::Pass;
 use crate::engine::value::{Keying, Spelled};
 use crate::model::{Cells, OwnedCell, Profile, ValueCount};
 
 pub async fn profile(pass: &Pass<'_>, leaf: usize) -> Result<Profile> {
-    let schema = pass.relation().schema();
-    let keying = Keying::of(&schema.leaf(leaf)?.kind);
-    let slots = Slots::of(schema, leaf);
-    let mut nulls = 0;
-    let mut figures = Figures::new(&keying);
-    let mut counter = Counter::new(pass.relation().budget(), &keying);
-    let mut first_look = |batch: &Batch| {
-        nulls += slots.count_nulls(batch);
-        each_value(batch, |value, times| {
-            let key = keying.key(value);
-            figures.add(key, times);
-            counter.add(key, times);
-        });
-        pass.expect(if counter.has_all() { 1 } else { 2 });
-    };
-    pass.each_batch(leaf, &mut first_look).await?;
-
-    let distinct = counter.distinct().min(figures.values);
-    let lookalikes = if keying.kind().is_text() { find_lookalikes(&counter) } else { Vec::new() };
-    let lookalikes = lookalikes.into_iter().map(|pair| pair.map(|text| shown(keying.kind(), text))).collect();
-    let mut binner = Binner::new(&keying, &figures);
-    if counter.has_all() {
-        counter.iter().for_each(|(key, times)| binner.add(key, times));
-    } else {
-        counter.prepare_recount();
-        let mut second_look = |batch: &Batch| {
-            each_value(batch, |value, times| {
-                let key = keying.key(value);
-                binner.add(key, times);
-                counter.recount(key, times);
-            });
-        };
-        pass.each_batch(leaf, &mut second_look).await?;
+    let keying = Keying::of(&pass.relation().schema().leaf(leaf)?.kind);
+    let likely_ends = pass.likely_ends(leaf).map(|ends| ends.map(|end| keying.word(&end)));
+    let mut look = FirstLook { leaf, likely_ends, rows: pass.len(), may_foresee: true };
+    let mut census = Census::take(pass, &look).await?;
+    if census.would_have_fitted() {
+        drop(census);
+        look.may_foresee = false;
+        census = Census::take(pass, &look).await?;
     }
-    let top = counter
-        .commonest()
-        .into_iter()
-        .map(|(key, count)| ValueCount { value: shown(keying.kind(), &keying.value(key)), count });
-    let [min, max] = figures.extremes.cells(&keying).map_or([None, None], |ends| ends.map(Some));
+    let profile = match census.digest.take() {
+        Some(digest) => of_digest(pass, leaf, &keying, digest).await?,
+        None => of_counts(&keying, &census.counts),
+    };
+    Ok(Profile { leaf, nulls: census.nulls, ..profile })
+}
+
+fn of_counts(keying: &Keying, counts: &Counts) -> Profile {
+    let mut figures = Figures::default();
+    counts.iter(keying).for_each(|(key, times)| figures.add(keying, key, times));
+    let mut binner = Binner::of(keying, &figures);
+    counts.iter(keying).for_each(|(key, times)| binner.add(keying, key, times));
+    Profile {
+        distinct: counts.len(),
+        distinct_is_exact: true,
+        top: commonest(keying, counts, 0),
+        histogram: binner.finish(keying, &figures),
+        lookalikes: find_lookalikes(keying, counts),
+        ..figures.profile(keying)
+    }
+}
+
+async fn of_digest(pass: &Pass<'_>, leaf: usize, keying: &Keying, digest: Digest) -> Result<Profile> {
+    let wanted_bins = Binner::of(keying, &digest.figures);
+    let has_bins = digest.binner.has_steps_of(&wanted_bins);
+    let (suspects, most_missed) = digest.suspects();
+    let look = SecondLook { leaf, suspects, binner: if has_bins { Binner::default() } else { wanted_bins } };
+    let (counts, late_bins) = look.take(pass, keying).await?;
     Ok(Profile {
-        leaf,
-        values: figures.values,
-        nulls,
-        nans: figures.nans,
-        empty: figures.empty,
-        distinct,
-        distinct_is_exact: counter.has_all(),
-        min,
-        max,
-        mean: figures.mean(),
-        top: top.collect(),
-        histogram: binner.finish(),
-        lookalikes,
-        ..Profile::default()
+        distinct: digest.sketch.estimate().min(digest.figures.values),
+        top: counts.map(|counts| commonest(keying, &counts, most_missed)).unwrap_or_default(),
+        histogram: if has_bins { digest.binner } else { late_bins }.finish(keying, &digest.figures),
+        lookalikes: digest.lookalikes,
+        ..digest.figures.profile(keying)
     })
+}
+
+/// Those that occur more often than any value that was not counted can.
+fn commonest(keying: &Keying, counts: &Counts, most_missed: u64) -> Vec<ValueCount> {
+    const COMMONEST: usize = 10;
+    let mut commonest = Vec::new();
+    for (key, count) in counts.iter(keying).filter(|(_, count)| *count > most_missed) {
+        let is_ahead = |(other, times): &(_, u64)| count.cmp(times).then_with(|| keying.compare(*other, key)).is_lt();
+        if !commonest.get(COMMONEST - 1).is_some_and(is_ahead) {
+            commonest.insert(commonest.partition_point(is_ahead), (key, count));
+            commonest.truncate(COMMONEST);
+        }
+    }
+    let spell = |(key, count)| ValueCount { value: shown(keying.kind(), &keying.value(key)), count };
+    commonest.into_iter().map(spell).collect()
 }
 
 /// A value, or the start of one that is larger than anyone would read or type.

@@ -37,7 +37,7 @@ impl TrialDictionary {
                 Some(index) => index,
                 None if self.plain.len() + value.len() > limit => return None,
                 None => {
-                    if matches!(values, Values::Variable(_)) {
+                    if matches!(values, Values::Variable { .. }) {
                         self.plain.extend((value.len() as u32).to_le_bytes());
                     }
                     self.plain.extend(value);

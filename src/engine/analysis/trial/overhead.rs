@@ -39,7 +39,7 @@ const LONGEST_BOUND: usize = 4096;
 pub fn bound_bytes(values: &Values) -> f64 {
     let bounds = match values {
         Values::Fixed { .. } => [values.get(0); 2],
-        Values::Variable(_) => [values.iter().min(), values.iter().max()],
+        Values::Variable { .. } => [values.iter().min(), values.iter().max()],
     };
     bounds
         .into_iter()

@@ -51,12 +51,17 @@ pub fn value(kind: &ValueKind, bytes: &[u8], cells: &mut Cells) -> Fidelity {
 fn typed(kind: &ValueKind, bytes: &[u8], cells: &mut Cells) -> Option<()> {
     let ticks = || integer(kind, bytes);
     match (&kind.annotation, kind.physical) {
+        _ if kind.is_text() && bytes.is_ascii() => cells.push(Kind::Text, bytes),
         _ if kind.is_text() => cells.push_text(str::from_utf8(bytes).ok()?),
         _ if kind.is_float() => number::push_float(float(bytes)?, bytes.len() < 8, cells),
         (Annotation::Decimal { scale, .. }, _) => {
             let bytes = Some(bytes).filter(|bytes| bytes.len() <= MAX_DECIMAL_BYTES)?;
-            let unscaled = ticks().map_or_else(|| big_integer(bytes).to_string(), |small| small.to_string());
-            number::push_decimal(&unscaled, *scale as usize, cells);
+            match ticks() {
+                Some(small) => {
+                    number::push_decimal(number::digits(small, &mut itoa::Buffer::new()), *scale as usize, cells)
+                }
+                None => number::push_decimal(&big_integer(bytes).to_string(), *scale as usize, cells),
+            }
         }
         (Annotation::Date, _) => cells.push_text(&time::date(ticks()? as i64)),
         (Annotation::Time { unit, .. }, _) => cells.push_text(&time::time(ticks()?, *unit)),
@@ -74,7 +79,7 @@ fn typed(kind: &ValueKind, bytes: &[u8], cells: &mut Cells) -> Option<()> {
         }
         (_, Physical::BOOLEAN) => (ticks()? != 0).push_to(cells),
         (_, Physical::INT32) => (ticks()? as i64).push_to(cells),
-        (_, Physical::INT64) => cells.push(Kind::Digits, itoa::Buffer::new().format(ticks()?).as_bytes()),
+        (_, Physical::INT64) => cells.push(Kind::Digits, number::digits(ticks()?, &mut itoa::Buffer::new()).as_bytes()),
         (_, Physical::INT96) => cells.push_text(&time::timestamp(ticks()?, Unit::Nanos, false)),
         _ => cells.push(Kind::Bytes, bytes),
     }

@@ -3,7 +3,7 @@ use parquet::basic::Type as Physical;
 
 use super::time::{JULIAN_EPOCH, NANOS_PER_DAY};
 use crate::engine::format::{Annotation, ValueKind};
-use crate::model::{Cells, Kind};
+use crate::model::{Cells, Kind, append};
 
 /// The whole number that is stored: ticks of a time, nanoseconds of an INT96, or an unscaled decimal
 /// of up to 16 bytes.
@@ -69,10 +69,22 @@ pub fn push_float(number: f64, is_narrow: bool, cells: &mut Cells) {
     }
 }
 
+/// Most numbers are spared the slow arithmetic of 128 bits.
+pub fn digits(number: i128, buffer: &mut itoa::Buffer) -> &str {
+    match i64::try_from(number) {
+        Ok(small) => buffer.format(small),
+        Err(_) => buffer.format(number),
+    }
+}
+
 pub fn push_decimal(unscaled: &str, scale: usize, cells: &mut Cells) {
     let (sign, digits) = unscaled.split_at(unscaled.starts_with('-').into());
     let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale));
     let whole = if whole.is_empty() { "0" } else { whole };
     let point = if scale == 0 { "" } else { "." };
-    cells.push(Kind::Digits, [sign, whole, point, &"0".repeat(scale - fraction.len()), fraction].concat().as_bytes());
+    let mut text = Vec::with_capacity(unscaled.len() + scale + 2);
+    [sign, whole, point].iter().for_each(|part| append(&mut text, part.as_bytes()));
+    (fraction.len()..scale).for_each(|_| text.push(b'0'));
+    append(&mut text, fraction.as_bytes());
+    cells.push(Kind::Digits, &text);
 }

@@ -10,6 +10,7 @@ const DAYS_PER_ERA: i64 = 146_097;
 const EPOCH_FROM_MARCH: i64 = 719_468;
 
 /// Days from 1970-01-01. The month and day are not checked.
+#[inline(always)]
 pub fn days_from(year: i64, month: i64, day: i64) -> i64 {
     let (year, month) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
     let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
@@ -29,11 +30,16 @@ fn in_year_from_march(year: i64, day_of_year: i64) -> (i64, i64, i64) {
     if month < 10 { (year, month + 3, day) } else { (year + 1, month - 9, day) }
 }
 
-fn push_padded(text: &mut String, number: u64, width: usize) {
-    let mut digits = itoa::Buffer::new();
-    let digits = digits.format(number);
-    text.extend(std::iter::repeat_n('0', width.saturating_sub(digits.len())));
-    text.push_str(digits);
+#[inline(always)]
+fn push_padded(text: &mut String, mut number: u64, width: usize) {
+    let mut digits = [b'0'; 20];
+    let mut start = digits.len();
+    while number > 0 {
+        start -= 1;
+        digits[start] += (number % 10) as u8;
+        number /= 10;
+    }
+    digits[start.min(digits.len() - width)..].iter().for_each(|digit| text.push(char::from(digit & 0x7F)));
 }
 
 pub fn date(days: i64) -> String {
@@ -111,11 +117,17 @@ pub fn with_offset(ticks: i128, unit: Unit, offset: i32) -> String {
 }
 
 pub fn timestamp(ticks: i128, unit: Unit, utc: bool) -> String {
-    let per_day = i128::from(unit.per_second()) * 86_400;
-    let days = ticks.div_euclid(per_day);
-    let mut text = date(days as i64) + "T";
-    push_clock(&mut text, (ticks - days * per_day) as u64, unit.digits());
-    text + if utc { "Z" } else { "" }
+    let per_day = unit.per_second() * 86_400;
+    // Only INT96 needs the slow division of 128 bits.
+    let days = i64::try_from(ticks)
+        .map_or_else(|_| ticks.div_euclid(per_day.into()) as i64, |ticks| ticks.div_euclid(per_day));
+    let mut text = date(days);
+    text.push('T');
+    push_clock(&mut text, (ticks as i64).wrapping_sub(days.wrapping_mul(per_day)) as u64, unit.digits());
+    if utc {
+        text.push('Z');
+    }
+    text
 }
 
 #[cfg(test)]

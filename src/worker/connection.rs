@@ -1,16 +1,16 @@
 //! Carries requests to a worker and its answers back, and ends a worker that falls silent or crashes.
 //!
-//! It tells each job whose fault that was. What to do about it is for [`recovery`](super::recovery).
+//! It tells each job whose fault that was. What to do about it is for its owner.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 
+use super::{Bridge, ByteBuf, Command, Envelope, Event, Notice, pack};
+use crate::model::{Ask, FieldId, InspectError, Progress, Role, Spelling, UrlSource, VERSION};
 use futures::channel::oneshot;
 use gloo_timers::callback::Timeout;
 use gloo_worker::WorkerBridge;
-use parquet_inspector::model::{Ask, FieldId, InspectError, Progress, Role, Spelling, UrlSource, VERSION};
-use parquet_inspector::worker::{Bridge, ByteBuf, Command, Envelope, Event, Notice, pack};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, MessageEvent, Worker};
 
@@ -26,8 +26,11 @@ pub type Ending<T> = Option<Result<T, InspectError>>;
 /// What goes with a request.
 #[derive(Clone, Default)]
 pub struct Attached {
+    /// Its local files.
     pub blobs: Vec<Blob>,
+    /// Its file on a server.
     pub url: Option<UrlSource>,
+    /// That of its answer.
     pub spelling: Spelling,
 }
 
@@ -39,18 +42,25 @@ impl From<Vec<Blob>> for Attached {
 
 /// A request of any type, ready to be sent.
 pub struct Message {
+    /// That of its request.
     pub role: Role,
     command: Command,
     blobs: Vec<Blob>,
 }
 
 impl Message {
-    pub fn new<R: Ask>(request: &R, Attached { blobs, url, spelling }: Attached) -> Self {
-        Self {
-            role: R::ROLE,
-            command: Command::Run { name: R::NAME.to_owned(), request: pack(request), spelling, url },
-            blobs,
-        }
+    /// Packs the request.
+    pub fn new<R: Ask>(request: &R, attached: Attached) -> Self {
+        Self::packed(R::NAME, R::ROLE, pack(request), attached)
+    }
+
+    pub(super) fn packed(
+        name: &str,
+        role: Role,
+        request: ByteBuf,
+        Attached { blobs, url, spelling }: Attached,
+    ) -> Self {
+        Self { role, command: Command::Run { name: name.to_owned(), request, spelling, url }, blobs }
     }
 }
 
@@ -76,6 +86,7 @@ enum Culprit {
 /// Looks at what a replayed request gives. An error ends the worker.
 pub type Check = Box<dyn FnOnce(Result<ByteBuf, InspectError>) -> Result<(), InspectError>>;
 
+/// One worker at a time, and the requests that it is at.
 pub struct Connection {
     url: String,
     watchdog_ms: u32,
@@ -120,11 +131,13 @@ impl Drop for Waiting<'_> {
     }
 }
 
+/// For a message that cannot be unpacked.
 pub fn other_build() -> InspectError {
     InspectError::WorkerVersion { page: VERSION.to_owned(), worker: format!("another build of {VERSION}") }
 }
 
 impl Connection {
+    /// `on_read` hears how many bytes of its file the worker has read.
     pub fn new(url: String, watchdog_ms: u32, on_read: Box<dyn Fn(u64)>) -> Rc<Self> {
         Rc::new(Self {
             url,
@@ -138,10 +151,12 @@ impl Connection {
         })
     }
 
+    /// Whether one runs, or is being loaded.
     pub fn has_worker(&self) -> bool {
         self.link.borrow().is_some()
     }
 
+    /// It replaces any other.
     pub fn start_worker(self: &Rc<Self>) -> Result<(), InspectError> {
         let listener = Closure::<dyn Fn(web_sys::Event)>::new(self.weakly(Self::on_event));
         let function: js_sys::Function = listener.as_ref().clone().unchecked_into();
@@ -174,6 +189,7 @@ impl Connection {
         }
     }
 
+    /// The worker stays.
     pub fn cancel_all(self: &Rc<Self>) {
         self.link.borrow_mut().iter_mut().for_each(|link| link.replays.clear());
         let ids: Vec<_> = self.pending.borrow().keys().copied().collect();
@@ -222,7 +238,8 @@ impl Connection {
         }
     }
 
-    fn has_started(&self) -> bool {
+    /// Whether its worker has been loaded.
+    pub fn has_started(&self) -> bool {
         self.link.borrow().as_ref().is_some_and(|link| link.has_started)
     }
 
@@ -299,7 +316,7 @@ impl Connection {
             Notice::Version { .. } => self.link.borrow_mut().iter_mut().for_each(|link| link.has_started = true),
             Notice::Read { bytes } => (self.on_read)(bytes as u64),
             Notice::Panic { text, job, field } => {
-                leptos::logging::log!("parquet-inspector: {text}");
+                web_sys::console::log_1(&format!("parquet-inspector: {text}").into());
                 // A replay would panic again in each new worker, so no job may be run again after it.
                 let job = job.filter(|job| self.take_check(*job).is_none());
                 self.fail(InspectError::Crashed(text), job.map_or(Culprit::Unknown, |job| Culprit::Job(job, field)));

@@ -1,4 +1,5 @@
-//! All that is done when a worker goes down. No handle or panel has to know that one did.
+//! The page's end of one worker, and all that is done when that goes down.
+//! No handle or panel has to know that one did.
 //!
 //! | What was lost | What is done |
 //! | --- | --- |
@@ -12,10 +13,9 @@ use std::rc::Rc;
 
 use parquet_inspector::model::ask::{AddFailedPart, AddParts, PartName};
 use parquet_inspector::model::{Ask, InspectError, Progress, Role};
-use parquet_inspector::worker::{ByteBuf, unpack};
+pub use parquet_inspector::worker::{Attached, Ending};
+use parquet_inspector::worker::{ByteBuf, Connection, Fate, Message, other_build, unpack};
 use web_sys::Blob;
-
-use super::connection::{Attached, Connection, Ending, Fate, Message, other_build};
 
 /// Asks a worker, and starts one whenever there is none.
 pub struct Client {

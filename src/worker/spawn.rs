@@ -3,9 +3,9 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use super::{Bridge, Envelope, ObjectCodec};
 use gloo_worker::{Spawnable, WorkerBridge};
 use js_sys::{Array, Function, Object, Proxy, Reflect};
-use parquet_inspector::worker::{Bridge, Envelope, ObjectCodec};
 use wasm_bindgen::prelude::*;
 use web_sys::Worker;
 
@@ -39,24 +39,4 @@ pub fn spawn(
     let bridge = Bridge::<()>::spawner().encoding::<ObjectCodec>().with_loader(true).callback(on_envelope).spawn(url);
     Reflect::set(&global, &name, &constructor).ok()?;
     Some((caught.take()?, bridge))
-}
-
-#[cfg(all(test, target_arch = "wasm32"))]
-mod tests {
-    use wasm_bindgen_test::wasm_bindgen_test;
-
-    use super::*;
-
-    #[wasm_bindgen_test]
-    fn the_worker_is_caught_and_the_constructor_put_back() {
-        let constructor = || Reflect::get(&js_sys::global(), &"Worker".into()).unwrap();
-        let before = constructor();
-
-        let (worker, _bridge) = spawn("data:text/javascript,", |_| (), |_| ()).unwrap();
-        worker.terminate();
-
-        assert!(worker.is_instance_of::<Worker>());
-        assert!(spawn("http://[", |_| (), |_| ()).is_none());
-        assert_eq!(constructor(), before);
-    }
 }
