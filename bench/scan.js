@@ -98,7 +98,10 @@ const SCANS = {
   },
 
   async csv(file) {
-    const [rows, listing] = [{ start: 0, end: file.summary.rows }, { filter: filterOf(), order: null }]
+    const [rows, listing] = [
+      { start: 0, end: file.summary.rows },
+      { filter: filterOf(), order: null },
+    ]
     const bytes = await file.ask('ExportRequest', { fields: file.columns, rows, listing, format: { Csv: 'Guard' } })
     return { isWritten: bytes > 0 }
   },

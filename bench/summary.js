@@ -1,13 +1,25 @@
-// Prints the side-by-side table from passes of peers/run.mjs: summary.js RESULTS.json...
+// Prints the side-by-side table from passes of peers/run.mjs or peers/scan.mjs: summary.js RESULTS.json...
 
 import { readFileSync } from 'node:fs'
 
-const WINDOWS = ['head', 'middle', 'tail']
-const OPERATIONS = ['open', ...WINDOWS, 'browse']
-/** @typedef {Record<string, { results: Record<string, Record<string, { ms?: number }>> }>} Pass */
-/** @type {Pass[]} */
-const allPasses = process.argv.slice(2).map(file => JSON.parse(readFileSync(file, 'utf8')).peers)
-const files = Object.keys(allPasses[0].inspector.results)
+/** The time of each peer at each file and task, which a space parts. @typedef {Record<string, Record<string, { ms?: number }>>} Pass */
+
+/** @type {(path: string) => Pass} */
+function readPass(path) {
+  const report = JSON.parse(readFileSync(path, 'utf8'))
+  /** @type {(results: Pass) => Pass[string]} */
+  const flatten = results =>
+    Object.fromEntries(
+      Object.entries(results).flatMap(([file, tasks]) =>
+        Object.entries(tasks).map(([task, time]) => [`${file} ${task}`, time]),
+      ),
+    )
+  return report.peers
+    ? Object.fromEntries(Object.entries(report.peers).map(([peer, { results }]) => [peer, flatten(results)]))
+    : report
+}
+
+const passes = process.argv.slice(2).map(readPass)
 
 /** @param {number[]} numbers */
 function median(numbers) {
@@ -15,35 +27,48 @@ function median(numbers) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2
 }
 
-/** Ours and the faster peer's. A failure counts as endless. @type {(passes: Pass[], file: string, operation: string) => number[]} */
-function times(passes, file, operation) {
-  /** @param {string} peer */
-  const of = peer => median(passes.map(pass => pass[peer].results[file][operation].ms ?? Infinity))
-  const peers = Object.keys(passes[0]).filter(peer => peer !== 'inspector')
-  return [of('inspector'), Math.min(...peers.map(of))]
+const cells = Object.keys(passes[0].inspector).map(name => {
+  // A failure counts as endless.
+  const time = (/** @type {string} */ peer) => median(passes.map(pass => pass[peer][name].ms ?? Infinity))
+  const ours = time('inspector')
+  const theirs = Math.min(
+    ...Object.keys(passes[0])
+      .filter(peer => peer !== 'inspector')
+      .map(time),
+  )
+  const [file, ...task] = name.split(' ')
+  return { name, file, task: task.join(' '), ours, theirs, gain: theirs / ours }
+})
+const files = [...new Set(cells.map(cell => cell.file))]
+const tasks = [...new Set(cells.map(cell => cell.task))]
+
+console.log(`| Task | ${files.join(' | ')} |\n|${' --- |'.repeat(files.length + 1)}`)
+for (const task of tasks) {
+  const row = files.map(file => cells.find(cell => cell.file === file && cell.task === task))
+  const digits = (/** @type {number} */ ms) => ms.toFixed(ms < 10 ? 1 : 0)
+  console.log(
+    `| ${task} | ${row.map(cell => (cell ? `${digits(cell.ours)} / ${digits(cell.theirs)}` : '')).join(' | ')} |`,
+  )
 }
 
-/** @param {Pass[]} passes */
-function verdict(passes) {
-  /** @param {string[]} operations */
-  const cells = operations =>
-    files.flatMap(file =>
-      operations.map(operation => {
-        const [ours, theirs] = times(passes, file, operation)
-        return { name: `${file} ${operation}`, gain: theirs / ours }
-      }),
-    )
-  /** @param {{ gain: number }[]} cells */
-  const geometricMean = cells => Math.exp(cells.reduce((sum, { gain }) => sum + Math.log(gain), 0) / cells.length)
-  const [windows, browse] = [WINDOWS, ['browse']].map(operations => geometricMean(cells(operations)).toFixed(2))
-  const [worst] = cells(WINDOWS).sort((a, b) => a.gain - b.gain)
-  return `windows ${windows}×, at worst ${worst.gain.toFixed(2)}× (${worst.name}); browse ${browse}×`
+/** @type {(title: string, some: typeof cells) => void} */
+function judge(title, some) {
+  if (some.length === 0) return
+  const mean = Math.exp(some.reduce((sum, { gain }) => sum + Math.log(gain), 0) / some.length)
+  const [worst] = some.toSorted((a, b) => a.gain - b.gain)
+  console.log(`${title}: ${mean.toFixed(2)}× by geometric mean, at worst ${worst.gain.toFixed(2)}× (${worst.name})`)
 }
 
-console.log(`| File | ${OPERATIONS.join(' | ')} |\n|${' --- |'.repeat(OPERATIONS.length + 1)}`)
-for (const file of files) {
-  const cells = OPERATIONS.map(operation => times(allPasses, file, operation).map(ms => ms.toFixed(1)))
-  console.log(`| ${file} | ${cells.map(cell => cell.join(' / ')).join(' | ')} |`)
-}
-console.log(`\nMedians: ${verdict(allPasses)}`)
-for (const [index, pass] of allPasses.entries()) console.log(`Pass ${index + 1}: ${verdict([pass])}`)
+const withTasks = (/** @type {string[]} */ ...names) => cells.filter(cell => names.includes(cell.task))
+const scans = withTasks('lookup', 'two tests', 'contains', 'top', 'counts', 'distinct', 'profile')
+judge('Windows', withTasks('head', 'middle', 'tail'))
+judge('Browsing', withTasks('browse'))
+judge(
+  'Scans of orders',
+  scans.filter(cell => !cell.file.startsWith('events')),
+)
+judge(
+  'Scans of events',
+  scans.filter(cell => cell.file.startsWith('events')),
+)
+judge('CSV', withTasks('csv'))

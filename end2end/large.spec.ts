@@ -128,3 +128,24 @@ test.describe('one click allows a value that alone passes the budget', () => {
     await expect(page.getByText('No differences')).toBeVisible()
   })
 })
+
+test('helpers share a long scan, and the answers stay the same when they cannot start', async ({ app, page }) => {
+  test.skip((await page.evaluate(() => navigator.hardwareConcurrency)) < 2, 'one core has no helpers')
+  const readers = () => page.workers().filter(worker => worker.url().includes('worker=reader'))
+  const scan = async () => {
+    await app.filter('n', '<', '3')
+    await expect(app.matches).toContainText('13,500 of 4,500,000 rows')
+    await app.header('n').click()
+    await expect(app.row('Preview', 1).first()).toHaveText('1,000')
+  }
+  await app.open('millions.parquet')
+  await scan()
+  expect(readers().length).toBeGreaterThan(1)
+
+  await app.click('Clear')
+  await expect.poll(readers).toEqual([])
+  await app.open('millions.parquet')
+  await readers()[0].evaluate(() => Reflect.deleteProperty(self, 'Worker'))
+  await scan()
+  expect(readers()).toHaveLength(1)
+})

@@ -94,6 +94,7 @@ def large() -> None:
     """At pyarrow's defaults, which put the first 1,024 values into one dictionary page."""
     noise = np.random.default_rng(3).bytes(1000) * 300
     write("photos.parquet", {"id": np.arange(150), "photo": [PIXEL + b"%03d" % row + noise for row in range(150)]})
+    write("millions.parquet", {"n": np.arange(4_500_000) % 1_000})
     documents = [f"{row} " + "word " * 60_000 for row in range(150)]
     write("documents.parquet", {"text": documents})
     write("edited.parquet", {"text": [text + "!" * (row == 70) for row, text in enumerate(documents)]})

@@ -182,10 +182,8 @@ impl TableWriter {
         let Some(csv) = &self.csv else { return };
         let start = out.len();
         for cell in cells {
-            if cell.is_number() {
+            if cell.is_number() || is_plain_text(csv, cell) {
                 append(out, cell.bytes());
-            } else if is_plain_text(cell) {
-                write_field(csv, cell.bytes(), out);
             } else {
                 let text = cell.text();
                 let guarded = guard(self.format, &text);
@@ -209,7 +207,6 @@ fn delimited(format: ExportFormat) -> Option<csv_core::Writer> {
     Some(csv_core::WriterBuilder::new().delimiter(delimiter).terminator(csv_core::Terminator::CRLF).build())
 }
 
-#[inline(always)]
 fn write_field(csv: &csv_core::Writer, field: &[u8], out: &mut Vec<u8>) {
     if csv.should_quote(field) { write_quoted(csv.get_quote(), field, out) } else { append(out, field) }
 }
@@ -221,13 +218,13 @@ fn write_quoted(quote: u8, field: &[u8], out: &mut Vec<u8>) {
     csv_core::quote(field, &mut out[start..], quote, quote, true);
 }
 
-/// Whether its bytes are its text, and nothing in them could start a formula. That spares most cells [`guard`].
+/// Whether its bytes are its text, and nothing in them needs quotes or could start a formula.
 #[inline(always)]
-fn is_plain_text(cell: Cell) -> bool {
+fn is_plain_text(csv: &csv_core::Writer, cell: Cell) -> bool {
     let bytes = cell.bytes();
     matches!(cell.kind(), Kind::Null | Kind::Bool | Kind::Text)
         && bytes.first().is_none_or(u8::is_ascii_alphanumeric)
-        && bytes.iter().all(|byte| *byte >= b' ' && *byte != b';')
+        && bytes.iter().all(|byte| !csv.is_special_byte(*byte) && *byte != b';')
 }
 
 fn guard(format: ExportFormat, text: &str) -> Option<String> {

@@ -321,7 +321,11 @@ impl Connection {
                 let job = job.filter(|job| self.take_check(*job).is_none());
                 self.fail(InspectError::Crashed(text), job.map_or(Culprit::Unknown, |job| Culprit::Job(job, field)));
             }
-            Notice::Loading | Notice::Cancelled | Notice::Unknown => {}
+            Notice::Loading => {
+                let reports: Vec<_> = self.pending.borrow().values().map(|job| job.on_progress.clone()).collect();
+                reports.iter().for_each(|report| report(Progress::default()));
+            }
+            Notice::Cancelled | Notice::Unknown => {}
         }
     }
 }

@@ -1,9 +1,10 @@
 //! PLAIN values, straight from a page's bytes.
 
-use super::values::Sink;
+use super::values::{Sink, Values};
 use super::{ensure_present, too_few_values};
 use crate::engine::Result;
 use crate::engine::pages::{Body, Chunk};
+use crate::model::append;
 
 const LENGTH: usize = size_of::<u32>();
 /// Strings are marked about this many bytes apart.
@@ -95,10 +96,19 @@ fn hop(body: &mut Body, most: usize) -> usize {
 
 #[inline(never)]
 fn copy_held(body: &mut Body, most: usize, sink: &mut Sink) -> Result<usize> {
-    let size_before = sink.values.size();
-    let count = sink.extend(strings_in(body.held()).take(most))?;
+    let held = body.held();
+    let Values::Variable { data, edges } = &mut *sink.values else { return Ok(0) };
     // A value takes as many bytes in the sink as in the page.
-    body.consume((sink.values.size() - size_before) as usize);
+    let room = sink.limit.saturating_sub((data.len() + LENGTH * (edges.len() - 1)) as u64);
+    let (mut count, mut bytes) = (0, 0);
+    for string in strings_in(&held[..room.min(held.len() as u64) as usize]).take(most) {
+        append(data, string);
+        edges.push(data.len() as u32);
+        count += 1;
+        bytes += LENGTH + string.len();
+    }
+    sink.charge.add(bytes as u64)?;
+    body.consume(bytes);
     Ok(count)
 }
 

@@ -77,11 +77,6 @@ impl Values {
         }
     }
 
-    /// All values of a fixed width, end to end.
-    pub fn fixed_bytes(&self) -> Option<&[u8]> {
-        if let Self::Fixed { data, .. } = self { Some(data) } else { None }
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = &[u8]> + Clone {
         (0..self.len()).filter_map(|index| self.get(index))
     }

@@ -9,7 +9,8 @@ use super::keyring::{Bindings, Keyring, contents, try_key};
 use crate::engine::Result;
 use crate::engine::format::thrift::{TType, Value};
 use crate::engine::format::{
-    ColumnKey, Footer, Module, NewChunk, RawField, Schema, Scheme, StructWriter, Unseal, raw_fields, thrift,
+    ColumnKey, Footer, Module, NewChunk, RawField, Schema, Scheme, StructWriter, Unseal, leading_fields, raw_fields,
+    thrift,
 };
 use crate::engine::io::Input;
 use crate::model::{ChunkId, InspectError, KeyState, Keys};
@@ -93,6 +94,12 @@ fn open_columns(footer: &[u8], schema: &Schema, keys: &Keys, keyring: &mut Keyri
     Ok(replaced(&file, file_metadata::ROW_GROUPS, |copy| copy.list(file_metadata::ROW_GROUPS, TType::Struct, &groups)))
 }
 
+/// parquet-java puts zeros after a chunk's metadata before it encrypts that.
+fn without_padding(mut metadata: Vec<u8>) -> thrift::Result<Vec<u8>> {
+    metadata.truncate(leading_fields(&metadata).1?);
+    Ok(metadata)
+}
+
 /// The chunk's entry with its metadata in the clear, or with empty metadata where it has no other.
 fn open_chunk(
     fields: &[RawField],
@@ -122,6 +129,22 @@ fn open_chunk(
         keyring.columns.insert(id.leaf, tried);
     }
     let in_the_clear = || Some(find(fields, column_chunk::META_DATA)?.bytes.to_vec());
-    let metadata = opened.or_else(in_the_clear).unwrap_or_else(|| NewChunk::default().encode(schema, id.leaf));
+    let metadata = opened
+        .map(without_padding)
+        .transpose()?
+        .or_else(in_the_clear)
+        .unwrap_or_else(|| NewChunk::default().encode(schema, id.leaf));
     Ok(replaced(fields, column_chunk::META_DATA, |copy| copy.put(column_chunk::META_DATA, TType::Struct, &metadata)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn metadata_keeps_its_own_zeros_and_loses_those_after_it() {
+        let metadata = StructWriter::default().small(1, 0).finish();
+
+        assert_eq!(without_padding([&metadata[..], &[0; 30]].concat()).unwrap(), metadata);
+    }
 }

@@ -10,7 +10,7 @@ use roaring::RoaringTreemap;
 use super::key_table::{Identity, KeyTable};
 use super::pass::{KeyCursor, Pass};
 use super::row_set::RowSet;
-use super::sieve::sieve;
+use super::sieve::Sieve;
 use crate::engine::Result;
 use crate::engine::io::Budget;
 
@@ -18,6 +18,8 @@ use crate::engine::io::Budget;
 const RECURS: u64 = u64::MAX;
 /// The sieve is used again as long as it rules out more than this part of the rows.
 const WORTHWHILE_CUT: u64 = 4;
+/// If none of so many keys recurs, the others will hardly do so either.
+const TELLING_KEYS: usize = 28_000;
 /// Not the table's own, which must stay spread out within one range.
 const RANGE_SEED: u64 = 1;
 
@@ -69,18 +71,18 @@ async fn find_recurring_keys(mut pass: Pass<'_>, leaves: &[usize]) -> Result<Dup
         return Ok(Duplicates::default());
     }
     let mut found = Duplicates::default();
-    let mut round = Round::new(pass.relation().budget(), 0..=u64::MAX);
-    if each_key(&pass, leaves, &mut |row, key| round.see_or_stop(row, key, &mut found)).await? {
-        found.values = round.recurring();
+    if fits_one_round(&pass, leaves, None, &mut found).await? {
         return Ok(found);
     }
-    let fitting_keys = round.table.len() as u64;
-    drop(round);
-
     for seed in RANGE_SEED + 1.. {
+        pass.expect(2);
+        let sieve = Sieve::of(&pass, leaves, seed).await?;
+        if fits_one_round(&pass, leaves, Some(&sieve), &mut found).await? {
+            return Ok(found);
+        }
         let before = pass.len();
-        pass.narrow(sieve(&pass, leaves, seed).await?);
-        if pass.len() <= fitting_keys || pass.len() > before - before / WORTHWHILE_CUT {
+        pass.narrow(sieve.suspected_rows(&pass, leaves).await?);
+        if pass.len() > before - before / WORTHWHILE_CUT || pass.len() == before {
             break;
         }
     }
@@ -92,6 +94,27 @@ async fn find_recurring_keys(mut pass: Pass<'_>, leaves: &[usize]) -> Result<Dup
         hashes = round.hashes.end().checked_add(1).map(|next| next..=u64::MAX);
     }
     Ok(found)
+}
+
+/// Compares all keys, or those that a sieve suspects. If they do not fit, only some of the rows are found.
+async fn fits_one_round(
+    pass: &Pass<'_>,
+    leaves: &[usize],
+    sieve: Option<&Sieve>,
+    found: &mut Duplicates,
+) -> Result<bool> {
+    let mut round = Round::new(pass.relation().budget(), 0..=u64::MAX);
+    let rows = pass.len();
+    let mut see = |row, key: Identity| match sieve {
+        Some(sieve) if !sieve.suspects(key) => ControlFlow::Continue(()),
+        None if round.table.len() == TELLING_KEYS && found.rows.is_empty() && rows > round.table.most_keys() as u64 => {
+            ControlFlow::Break(())
+        }
+        _ => round.see_or_stop(row, key, found),
+    };
+    let has_seen_all = each_key(pass, leaves, &mut see).await?;
+    found.values = if has_seen_all { round.recurring() } else { 0 };
+    Ok(has_seen_all)
 }
 
 /// Ids often do, and then need no table at all.

@@ -13,7 +13,7 @@ use super::pass::Pass;
 use super::relation::{Pending, Relation};
 use crate::engine::Result;
 use crate::engine::io::{Task, length};
-use crate::model::Ask;
+use crate::model::{Ask, DEFAULT_BUDGET};
 
 /// By the bytes that it decodes: less work is done sooner alone, and more is worth waiting for a helper to start.
 const LEAST_SHARED: u64 = 2 << 20;
@@ -63,8 +63,10 @@ impl<C: Chore> Errand<C> {
 /// How many helpers to give a share of work that decodes this much.
 pub fn helpers_for(relation: &dyn Relation, bytes: u64) -> usize {
     // Scaled, so that small files under a small budget take the same way as large ones.
-    let scaled = bytes.saturating_mul(crate::model::DEFAULT_BUDGET / relation.budget().size().max(1)).max(bytes);
-    let crew = relation.crew().filter(|_| scaled >= LEAST_SHARED);
+    let scaled = bytes.saturating_mul(DEFAULT_BUDGET / relation.budget().size().max(1)).max(bytes);
+    // Helpers have no allowance for large values, and each would hold one.
+    let has_allowance = relation.budget().limit() > relation.budget().size();
+    let crew = relation.crew().filter(|_| scaled >= LEAST_SHARED && !has_allowance);
     crew.map_or(0, |(crew, _)| crew.muster(scaled >= LEAST_LONG))
 }
 

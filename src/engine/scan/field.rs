@@ -9,7 +9,7 @@ use super::stored::StoredColumn;
 use crate::engine::Result;
 use crate::engine::decode::{Assembler, Batch, Unread};
 use crate::engine::format::{Field, Shape};
-use crate::engine::io::{batches, crash};
+use crate::engine::io::{READ_AHEAD, batches, crash};
 use crate::model::{Cells, Column, FieldId, Format, InspectError, Location};
 
 pub struct FieldReader<'a> {
@@ -62,14 +62,22 @@ impl<'a> FieldReader<'a> {
 
     /// Splits planned readers into runs whose pages can be read ahead together.
     pub fn runs(readers: &[Self]) -> Vec<Range<usize>> {
-        // The gaps between ranges are read too, so only half of a batch is planned.
-        let bytes = |reader: &Self| reader.stored().map(|column| 2 * column.stored_bytes()).sum();
         let mut end = 0;
         let next_run = |run: &[Self]| {
             end += run.len();
             end - run.len()..end
         };
-        batches(readers, bytes).into_iter().map(next_run).collect()
+        batches(readers, Self::bytes_to_read).into_iter().map(next_run).collect()
+    }
+
+    /// The gaps between ranges are read too, so its pages count twice.
+    fn bytes_to_read(&self) -> u64 {
+        self.stored().map(|column| 2 * column.stored_bytes()).sum()
+    }
+
+    /// How many batches of reads its planned pages take.
+    pub fn batches_to_read(&self) -> usize {
+        self.bytes_to_read().div_ceil(READ_AHEAD) as usize
     }
 
     /// Reads ahead for one of [`Self::runs`].

@@ -20,13 +20,20 @@ pub enum Identity<'a> {
     Bytes(&'a [u8]),
 }
 
+/// The finalizer of SplitMix64. Hash libraries multiply to 128 bits, which wasm cannot do in one step.
+#[inline(always)]
+fn mix(word: u64) -> u64 {
+    let word = (word ^ word >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let word = (word ^ word >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    word ^ word >> 31
+}
+
 impl Identity<'_> {
     #[inline(always)]
     pub fn hash(self, seed: u64) -> u64 {
-        let hasher = FixedState::with_seed(seed);
         match self {
-            Self::Word(word) => hasher.hash_one(word),
-            Self::Bytes(bytes) => hasher.hash_one(bytes),
+            Self::Word(word) => mix(word ^ mix(seed)),
+            Self::Bytes(bytes) => FixedState::with_seed(seed).hash_one(bytes),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Streams of typed batches over a set of rows, and what consumes them: windows, filters, sorts, exports and tallies.
 
+mod bulk;
 mod column;
 mod condition_test;
 mod duplicates;

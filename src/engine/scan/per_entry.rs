@@ -47,8 +47,12 @@ impl PerEntry<u64> {
 }
 
 pub fn append_words(keying: &Keying, values: &Values, words: &mut Vec<u64>) {
-    if !values.fixed_bytes().is_some_and(|bytes| keying.append_plain_words(bytes, words)) {
-        values.map_into(words, &|value| keying.word(value));
+    match values {
+        Values::Fixed { data, .. } if keying.append_plain_words(data, words) => {}
+        Values::Variable { data, edges } if keying.is_of_bytes() => {
+            words.extend(edges.windows(2).map(|ends| Keying::word_of_bytes(&data[ends[0] as usize..ends[1] as usize])))
+        }
+        _ => values.map_into(words, &|value| keying.word(value)),
     }
 }
 

@@ -13,6 +13,7 @@ use super::row_set::RowSet;
 use super::shortlist::{HeldRow, Shortlist, SortRow};
 use crate::engine::Result;
 use crate::engine::decode::Batch;
+use crate::engine::io::length;
 use crate::engine::value::{Keying, ValueKey};
 use crate::model::SortOrder;
 
@@ -100,7 +101,7 @@ pub struct FirstRows {
     pub order: SortOrder,
     pub after: Option<HeldRow>,
     pub wanted: u64,
-    /// The bytes that they may take.
+    /// The bytes that those of all shares may take.
     pub room: u64,
 }
 
@@ -112,9 +113,10 @@ impl Chore for FirstRows {
     fn run<'a>(&'a self, pass: &'a Pass) -> Pending<'a, Self::Outcome> {
         Box::pin(async move {
             let ranking = Ranking::new(pass.relation(), self.order)?;
-            let held = self.room.min(self.wanted.saturating_mul(2 * size_of::<HeldRow>() as u64));
+            let room = (self.room as f64 * length(&pass.span()) as f64 / pass.relation().rows() as f64) as u64;
+            let held = room.min(self.wanted.saturating_mul(2 * size_of::<HeldRow>() as u64));
             let _held = pass.relation().budget().account().charge(held)?;
-            let mut shortlist = Shortlist::new(self.wanted as usize, self.room, |a, b| ranking.compare(a, b));
+            let mut shortlist = Shortlist::new(self.wanted as usize, room, |a, b| ranking.compare(a, b));
             let mut offer = |row: SortRow| {
                 shortlist.offer(row);
                 Some(shortlist.cutoff()?.key?.word)

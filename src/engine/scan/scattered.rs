@@ -25,19 +25,17 @@ pub async fn read_positions(
     crashed: &[(FieldId, InspectError)],
 ) -> Result<Window> {
     let (rows, places) = in_file_order(positions);
-    let helpers = if crashed.is_empty() { helpers_for(relation, decoded_bytes(relation, fields, &rows)?) } else { 0 };
+    let row_bytes = fields.iter().map(|field| row_bytes(relation, *field)).sum::<Result<u64>>()?;
+    // Each scattered row costs a good part of a page in each column.
+    let decoded_rows = ((rows.runs().count() as u64).saturating_sub(1) * PAGE_ROWS).min(relation.rows());
+    let can_share = crashed.is_empty() && row_bytes.saturating_mul(rows.len()) <= relation.budget().batch();
+    let helpers = if can_share { helpers_for(relation, decoded_rows.saturating_mul(row_bytes)) } else { 0 };
     let window = match helpers.min(fields.len().saturating_sub(1)) {
         0 => read_window(relation, fields, &rows, crashed).await?,
         helpers => read_together(relation, fields, &rows, helpers).await?,
     };
     let table = Table { positions: rows.iter().collect(), ..window.table };
     Ok(Window { table: table.pick(&places), ..window })
-}
-
-/// Each scattered row costs a good part of a page in each column.
-fn decoded_bytes(relation: &dyn Relation, fields: &[FieldId], rows: &RowSet) -> Result<u64> {
-    let row_bytes = fields.iter().map(|field| row_bytes(relation, *field)).sum::<Result<u64>>()?;
-    Ok(((rows.runs().count() as u64).saturating_sub(1) * PAGE_ROWS).min(relation.rows()).saturating_mul(row_bytes))
 }
 
 pub fn row_bytes(relation: &dyn Relation, field: FieldId) -> Result<u64> {

@@ -1,13 +1,15 @@
-//! Rules out most rows whose key is alone, by their hashes and in two passes.
+//! Rules out most rows whose key is alone, by their hashes.
 
 use std::ops::ControlFlow;
 
 use roaring::RoaringTreemap;
 
 use super::duplicates::key_of;
+use super::key_table::Identity;
 use super::pass::{KeyCursor, Pass};
 use super::row_set::RowSet;
 use crate::engine::Result;
+use crate::engine::io::Charge;
 
 /// The part of the room for the hashes that came again.
 const AGAIN_SHARE: u64 = 16;
@@ -26,23 +28,25 @@ impl Marks {
     }
 
     #[inline(always)]
-    fn place(&mut self, hash: u64) -> (&mut u64, u64) {
+    fn place(&self, hash: u64) -> (usize, u64) {
         let word = ((hash >> 32) * self.0.len() as u64) >> 32;
         let bit = |shift: u32| 1u64.rotate_left(hash as u32 >> shift);
-        (&mut self.0[word as usize], bit(0) | bit(6) | bit(12) | bit(18))
+        (word as usize, bit(0) | bit(6) | bit(12) | bit(18))
     }
 
     #[inline(always)]
-    fn has(&mut self, hash: u64) -> bool {
+    fn has(&self, hash: u64) -> bool {
         let (word, bits) = self.place(hash);
-        *word & bits == bits
+        self.0[word] & bits == bits
     }
 
     /// Gives whether it had it already.
     #[inline(always)]
     fn add(&mut self, hash: u64) -> bool {
         let (word, bits) = self.place(hash);
-        std::mem::replace(word, *word | bits) & bits == bits
+        let before = self.0[word];
+        self.0[word] |= bits;
+        before & bits == bits
     }
 }
 
@@ -64,29 +68,44 @@ async fn each_hash(pass: &Pass<'_>, leaves: &[usize], seed: u64, visit: &mut dyn
     pass.each_run(leaves, &mut visit_run).await.map(drop)
 }
 
-/// The rows whose hash seems to be another's too.
-pub async fn sieve(pass: &Pass<'_>, leaves: &[usize], seed: u64) -> Result<RoaringTreemap> {
-    let budget = pass.relation().budget();
-    let charge = budget.account().charge((budget.size() / 4 * 3).min(pass.len().saturating_mul(MOST_ROW_BYTES)))?;
-    let mut again = Marks::of_bytes(charge.bytes() / AGAIN_SHARE);
-    let mut seen = Marks::of_bytes(charge.bytes() - charge.bytes() / AGAIN_SHARE);
-    pass.expect(2);
-    let mut mark = |hashes: &[HashedRow]| {
-        for (_, hash) in hashes {
-            if seen.add(*hash) {
-                again.add(*hash);
+/// The hashes that seem to have come more than once.
+pub struct Sieve {
+    again: Marks,
+    seed: u64,
+    _held: Charge,
+}
+
+impl Sieve {
+    pub async fn of(pass: &Pass<'_>, leaves: &[usize], seed: u64) -> Result<Self> {
+        let budget = pass.relation().budget();
+        let mut held =
+            budget.account().charge((budget.size() / 4 * 3).min(pass.len().saturating_mul(MOST_ROW_BYTES)))?;
+        let again_bytes = held.bytes() / AGAIN_SHARE;
+        let mut again = Marks::of_bytes(again_bytes);
+        let mut seen = Marks::of_bytes(held.bytes() - again_bytes);
+        let mut mark = |hashes: &[HashedRow]| {
+            for (_, hash) in hashes {
+                if seen.add(*hash) {
+                    again.add(*hash);
+                }
             }
-        }
-    };
-    each_hash(pass, leaves, seed, &mut mark).await?;
-    let mut suspects = RoaringTreemap::new();
-    let mut collect = |hashes: &[HashedRow]| {
-        for (row, hash) in hashes {
-            if again.has(*hash) {
-                _ = suspects.try_push(*row);
-            }
-        }
-    };
-    each_hash(pass, leaves, seed, &mut collect).await?;
-    Ok(suspects)
+        };
+        each_hash(pass, leaves, seed, &mut mark).await?;
+        held.set(again_bytes)?;
+        Ok(Self { again, seed, _held: held })
+    }
+
+    #[inline(always)]
+    pub fn suspects(&self, key: Identity) -> bool {
+        self.again.has(key.hash(self.seed))
+    }
+
+    pub async fn suspected_rows(&self, pass: &Pass<'_>, leaves: &[usize]) -> Result<RoaringTreemap> {
+        let mut rows = RoaringTreemap::new();
+        let mut collect = |hashes: &[HashedRow]| {
+            hashes.iter().filter(|(_, hash)| self.again.has(*hash)).for_each(|(row, _)| _ = rows.try_push(*row))
+        };
+        each_hash(pass, leaves, self.seed, &mut collect).await?;
+        Ok(rows)
+    }
 }

@@ -1,23 +1,18 @@
 //! Batches of one column of one file, over rows whose pages are found beforehand.
 
 use std::collections::VecDeque;
-use std::ops::Range;
 
+use super::bulk::bulk_reads;
 use super::relation::{Batches, Coding, Pending};
 use super::row_set::RowSet;
 use crate::engine::Result;
 use crate::engine::decode::{Batch, Codes, Slice, level_cost, locate};
 use crate::engine::format::{Metadata, unsigned};
-use crate::engine::io::length;
 use crate::engine::pages::PageStore;
 use crate::model::{ChunkId, InspectError};
 
 /// Rows that take less than this are decoded and dropped, which is quicker than starting anew after them.
 const BRIDGED_BYTES: u64 = 2 << 10;
-/// With this many rows or runs in a row group, chunks up to this size are read in one go.
-const SCANNED_ROWS: u64 = 100_000;
-const SCATTERED_RUNS: usize = 8;
-const SMALL_CHUNK: u64 = 6 << 20;
 
 /// About how much room a row of a chunk takes in a batch, by the footer. It is at least 1.
 pub fn declared_row_bytes(metadata: &Metadata, id: ChunkId) -> u64 {
@@ -26,33 +21,6 @@ pub fn declared_row_bytes(metadata: &Metadata, id: ChunkId) -> u64 {
     let has_strings = metadata.leaf(id.leaf).kind.width().is_none();
     let strings = if has_strings { unsigned(chunk.uncompressed_size()) } else { 0 };
     (levels.saturating_add(strings) / metadata.rows_in(id.group).max(1)).max(1)
-}
-
-/// Small chunks of which most pages will be needed, from their start. One read of each saves many rounds.
-fn whole_reads(metadata: &Metadata, leaves: &[usize], rows: &RowSet) -> Vec<Range<u64>> {
-    let span = rows.first().zip(rows.runs().last()).map_or(0..0, |(first, last)| first..last.end);
-    let mut reads = Vec::new();
-    for (group, local) in
-        metadata.groups_of(span).filter(|_| rows.len() >= SCANNED_ROWS || rows.runs().count() >= SCATTERED_RUNS)
-    {
-        let own = rows.within(metadata.group_rows(group));
-        let (runs, len) = own.fold((0, 0), |(runs, len), run| (runs + 1, len + length(&run)));
-        let share = match () {
-            () if len >= SCANNED_ROWS.min(metadata.rows_in(group)) => 1.0,
-            () if runs >= SCATTERED_RUNS => local.end as f64 / metadata.rows_in(group) as f64,
-            () => continue,
-        };
-        let chunks = leaves.iter().map(|leaf| ChunkId { group, leaf: *leaf });
-        // An offset index tells just which pages hold scattered rows.
-        let chunks = chunks.filter(|id| share == 1.0 || metadata.chunk(*id).offset_index_offset().is_none());
-        for id in chunks
-            .filter(|id| length(&metadata.chunk_range(*id)) <= SMALL_CHUNK && metadata.check_readable(*id).is_ok())
-        {
-            let data = metadata.data_range(id);
-            reads.push(metadata.chunk_range(id).start..data.start + (length(&data) as f64 * share) as u64);
-        }
-    }
-    reads
 }
 
 pub struct StoredColumn {
@@ -72,7 +40,7 @@ impl StoredColumn {
     pub async fn plan(store: &PageStore, leaves: &[usize], rows: &RowSet, coding: Coding) -> Result<Vec<Self>> {
         let metadata = store.metadata();
         let first_group = rows.runs().flat_map(|run| metadata.groups_of(run)).next().map(|(group, _)| group);
-        store.input().prefetch_some(whole_reads(metadata, leaves, rows)).await?;
+        store.input().prefetch_some(bulk_reads(store, leaves, rows)).await?;
         let mut wanted = Vec::new();
         let mut columns = Vec::new();
         for &leaf in leaves {

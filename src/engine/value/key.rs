@@ -106,8 +106,18 @@ impl Keying {
             Form::Float => float_word(float(value).unwrap_or(f64::NAN)),
             Form::OtherInteger => signed_word(integer(&self.kind, value).unwrap_or(0) as i64),
             Form::WideNumber => float_word(self.kind.magnitude(value, 0).unwrap_or(0.0)),
-            Form::Bytes => u64::from_be_bytes(first_bytes(value)),
+            Form::Bytes => Self::word_of_bytes(value),
         }
+    }
+
+    /// Whether it is for text or bytes.
+    pub fn is_of_bytes(&self) -> bool {
+        self.form == Form::Bytes
+    }
+
+    #[inline(always)]
+    pub fn word_of_bytes(value: &[u8]) -> u64 {
+        u64::from_be_bytes(first_bytes(value))
     }
 
     /// Appends the words of values that lie end to end, in a loop for just their type. Gives whether it has one.
@@ -201,6 +211,7 @@ fn without_padding(mut number: &[u8]) -> &[u8] {
 }
 
 /// The characters of text, or the bytes of anything else.
+#[inline(always)]
 pub fn value_length(kind: &ValueKind, value: &[u8]) -> u64 {
     let starts_character = |byte: &&u8| **byte & 0xC0 != 0x80;
     (if kind.is_text() && !value.is_ascii() { value.iter().filter(starts_character).count() } else { value.len() })

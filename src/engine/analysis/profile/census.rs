@@ -53,7 +53,9 @@ impl Census {
     }
 
     pub async fn take(pass: &Pass<'_>, look: &FirstLook) -> Result<Self> {
-        let shares = pass.share_out(look.leaf, look).await?;
+        let mut shares = pass.share_out(look.leaf, look).await?;
+        // Counts go first, since lookalikes are sought among them when they give way to a digest.
+        shares.sort_by_key(|share| share.digest.is_some());
         let mut census = Self::new(pass, FirstLook { may_foresee: false, ..look.clone() })?;
         for share in shares {
             census.nulls += share.nulls;
@@ -83,7 +85,7 @@ impl Census {
             self.give_up_counts();
         }
         if let Some(digest) = &mut self.digest {
-            digest.add(&self.keying, key, times);
+            digest.add_all(&self.keying, &[(key, times)]);
         }
     }
 
@@ -103,7 +105,7 @@ impl Census {
             let counts = std::mem::replace(&mut self.counts, Counts::new(&self.budget));
             let lookalikes = find_lookalikes(&self.keying, &counts);
             let digest = self.digest.insert(Digest::new(&self.keying, self.look.likely_ends, lookalikes));
-            counts.iter(&self.keying).for_each(|(key, times)| digest.add(&self.keying, key, times));
+            counts.iter(&self.keying).for_each(|(key, times)| digest.add_all(&self.keying, &[(key, times)]));
         }
     }
 }
@@ -117,7 +119,10 @@ impl Chore for FirstLook {
         Box::pin(async move {
             let mut census = Census::new(pass, self.clone())?;
             let keying = census.keying.clone();
-            let mut add = |keys: &[(ValueKey, u64)]| keys.iter().for_each(|(key, times)| census.add(*key, *times));
+            let mut add = |keys: &[(ValueKey, u64)]| match &mut census.digest {
+                Some(digest) => digest.add_all(&census.keying, keys),
+                None => keys.iter().for_each(|(key, times)| census.add(*key, *times)),
+            };
             let nulls = pass.each_key(self.leaf, &keying, &mut add).await?;
             let Census { counts, digest, unused_capacity, .. } = census;
             Ok(Share { nulls, counts: counts.list(&keying), digest, unused_capacity })

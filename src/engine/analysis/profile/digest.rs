@@ -51,13 +51,23 @@ impl Digest {
         }
     }
 
-    #[inline(always)]
-    pub fn add(&mut self, keying: &Keying, key: ValueKey, times: u64) {
-        let hash = hash(keying, key);
-        self.sketch.add(hash);
-        self.buckets[bucket(hash)] += times;
-        self.figures.add(keying, key, times);
-        self.binner.add(keying, key, times);
+    /// A short loop for each part keeps that part's state in registers.
+    #[inline(never)]
+    pub fn add_all(&mut self, keying: &Keying, keys: &[(ValueKey, u64)]) {
+        let buckets = &mut self.buckets[..BUCKETS];
+        for (key, times) in keys {
+            let hash = hash(keying, *key);
+            self.sketch.add(hash);
+            buckets[bucket(hash)] += times;
+        }
+        for (key, times) in keys {
+            self.figures.add(keying, *key, *times);
+        }
+        if self.binner.has_steps() {
+            for (key, times) in keys {
+                self.binner.add(keying, *key, *times);
+            }
+        }
     }
 
     pub fn merge(&mut self, keying: &Keying, other: &Self) {

@@ -42,6 +42,12 @@ fn push_padded(text: &mut String, mut number: u64, width: usize) {
     digits[start.min(digits.len() - width)..].iter().for_each(|digit| text.push(char::from(digit & 0x7F)));
 }
 
+#[inline(always)]
+fn push_two_digits(text: &mut String, number: u64) {
+    text.push(char::from(b'0' + (number / 10 % 10) as u8));
+    text.push(char::from(b'0' + (number % 10) as u8));
+}
+
 pub fn date(days: i64) -> String {
     spell_date(year_month_day(days))
 }
@@ -77,7 +83,7 @@ fn spell_date((year, month, day): (i64, i64, i64)) -> String {
     push_padded(&mut text, year.unsigned_abs(), 4);
     for part in [month, day] {
         text.push('-');
-        push_padded(&mut text, part as u64, 2);
+        push_two_digits(&mut text, part as u64);
     }
     text
 }
@@ -85,11 +91,11 @@ fn spell_date((year, month, day): (i64, i64, i64)) -> String {
 fn push_clock(text: &mut String, ticks: u64, digits: u32) {
     let per_second = 10u64.pow(digits);
     let seconds = ticks / per_second;
-    for part in [seconds / 3600, seconds / 60 % 60] {
-        push_padded(text, part, 2);
+    push_padded(text, seconds / 3600, 2);
+    for part in [seconds / 60 % 60, seconds % 60] {
         text.push(':');
+        push_two_digits(text, part);
     }
-    push_padded(text, seconds % 60, 2);
     if digits > 0 {
         text.push('.');
         push_padded(text, ticks % per_second, digits as usize);

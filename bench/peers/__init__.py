@@ -1,0 +1,1 @@
+"""The harness that times other readers."""
