@@ -116,8 +116,8 @@ def check(writer: str, engine: Engine, random: np.random.Generator, folder: Path
         if len(got):
             cut.write_bytes(done.stdout)
             start = f"SELECT * FROM '{whole}' LIMIT {len(got)}"
-            hashes = [duckdb.sql(f"SELECT sum(hash(t)) FROM ({rows}) t").fetchall() for rows in [f"FROM '{cut}'", start]]
-            expect(*hashes, what=f"DuckDB on {what}")
+            sums = [duckdb.execute(f"SELECT sum(hash(t)) FROM ({rows}) t").fetchall() for rows in [f"FROM '{cut}'", start]]
+            expect(sums[0], sums[1], f"DuckDB on {what}")
 
     for changed in [stored[:-3], stored[:-8], stored + b"<html>Not found</html>", stored + bytes(5_000)]:
         cut.write_bytes(changed)

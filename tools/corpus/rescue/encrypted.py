@@ -11,7 +11,8 @@ from lakes.rows import SCHEMA, random_rows
 from pyarrow.parquet import encryption
 
 FLIPS = 25
-QUESTIONS = [[], ["--where", "id", "=", "333"], ["--where", "small", ">", "0", "--sort", "price"]]
+PREFIXES: list[dict[str, Any]] = [{}, {"aad_prefix": b"t"}, {"aad_prefix": b"t", "store_aad_prefix": False}]
+QUESTIONS: list[list[str]] = [[], ["--where", "id", "=", "333"], ["--where", "small", ">", "0", "--sort", "price"]]
 
 
 def random_options(random: np.random.Generator) -> dict[str, Any]:
@@ -38,8 +39,8 @@ def write_twins(random: np.random.Generator, folder: Path, properties: object) -
 
 
 def expect_same(engine: Engine, plain: Path, sealed: Path, keys: list[str]) -> None:
-    for command in [*(["rows", 0, 1000, *question] for question in QUESTIONS), ["rows", 290, 20], ["profile"]]:
-        example, *arguments = map(str, command)
+    for command in [*(["rows", "0", "1000", *question] for question in QUESTIONS), ["rows", "290", "20"], ["profile"]]:
+        example, *arguments = command
         ours, twin = engine.run(example, sealed, *arguments, *keys), engine.run(example, plain, *arguments)
         expect((ours.stderr, ours.stdout), (b"", twin.stdout), str(command))
 
@@ -52,7 +53,7 @@ def expect_refusal(engine: Engine, sealed: Path, keys: list[str], words: str) ->
 
 def check_uniform(engine: Engine, random: np.random.Generator, folder: Path) -> None:
     key, mode = random.bytes(int(random.choice([16, 24, 32]))), random_mode(random)
-    prefix = [{}, {"aad_prefix": b"t"}, {"aad_prefix": b"t", "store_aad_prefix": False}][random.integers(3)]
+    prefix = PREFIXES[random.integers(3)]
     plain, sealed = write_twins(random, folder, encryption.create_encryption_properties(key, **mode, **prefix))
     supplied = ["--aad-prefix", "t"] if "store_aad_prefix" in prefix else []
     keys = ["--footer-key", [key.hex(), base64.b64encode(key).decode()][random.integers(2)], *supplied]
