@@ -163,7 +163,7 @@ impl Inspector {
     }
 
     /// Whether more of the window's matches are known than the preview holds.
-    fn lacks_matches(self) -> bool {
+    pub(crate) fn lacks_matches(self) -> bool {
         let Some((preview, count)) = self.previews.main.answer().zip(self.match_count().get()) else { return false };
         let window = self.window().get().range();
         window.start + (preview.table.rows as u64) < window.end.min(count.matches)

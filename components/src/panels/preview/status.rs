@@ -17,7 +17,8 @@ impl Workbench {
         let FileSheet { inspector, pieces, .. } = self.sheet;
         let source = Callback::new(move |job: Run| {
             untrack(|| {
-                let held = inspector.previews.main.answer().filter(|_| inspector.previews_as_shown());
+                let is_as_named = inspector.previews_as_shown() && !inspector.lacks_matches();
+                let held = inspector.previews.main.answer().filter(|_| is_as_named);
                 let request = PreviewRequest::new(inspector.selection().get(), inspector.window().get());
                 let request = PreviewRequest { listing: pieces.listing.get(), takes_first_matches: true, ..request };
                 let rows = async move {
