@@ -22,10 +22,10 @@ def check_writers_agree(engine: Engine, folder: Path) -> None:
     table = table.append_column("map", column(lambda n: [(f"k{n}", n)], pa.map_(pa.string(), pa.int32())))
     pq.write_table(table, ours, row_group_size=700)
     duckdb.connect(config={"autoinstall_known_extensions": False}).read_parquet(str(ours)).write_parquet(str(theirs))
-    footers, rows = engine.ask(ours, "--compare", theirs)
+    footers, rows, _ = engine.ask(ours, "--compare", theirs)
     expect(footers.table("Meaning"), [], "differences of meaning")
     expect(bool(footers.table("Writer noise")), True, "writer noise")
-    expect(list(rows.all("Verdict")), ["In rows 0 to 99 of 13 shared columns, no cell differs."], "rows")
+    expect(list(rows.all("Verdict")), [f"No differences, in all {len(table):,} rows."], "rows")
 
 
 def checks(engine: Engine, folder: Path) -> Iterator[Check]:
