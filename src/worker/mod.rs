@@ -28,4 +28,4 @@ pub use bridge::{Bridge, Command, Envelope, Event, Handler, Notice, ObjectCodec,
 pub use connection::{Attached, Check, Connection, Ending, Fate, Message, other_build};
 pub use serde_bytes::ByteBuf;
 #[cfg(feature = "worker")]
-pub use server::{Route, file_routes, profile_routes, route, serve};
+pub use server::{Route, file_routes, profile_routes, route, row_routes, serve};

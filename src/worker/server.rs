@@ -65,22 +65,28 @@ pub fn route<R: Respond>() -> Route {
     Route { name: R::NAME, role: R::ROLE, answer }
 }
 
-/// All that the page asks of a file as it is browsed.
-pub fn file_routes() -> Vec<Route> {
+/// What the page asks of any rows: those of a file, a table or differences.
+pub fn row_routes() -> Vec<Route> {
     vec![
-        route::<ask::Open>(),
         route::<ask::Allow>(),
-        route::<Query>(),
         route::<PreviewRequest>(),
         route::<ExportRequest>(),
         route::<ColumnsExport>(),
-        route::<ReportOptions>(),
         route::<ask::WholeValue>(),
-        route::<ask::GroupRows>(),
         route::<ask::CheckConditions>(),
         route::<ask::CountMatches>(),
         route::<ask::CountFurther>(),
         route::<ask::Positions>(),
+    ]
+}
+
+/// All that the page asks of a file as it is browsed.
+pub fn file_routes() -> Vec<Route> {
+    let own = vec![
+        route::<ask::Open>(),
+        route::<Query>(),
+        route::<ReportOptions>(),
+        route::<ask::GroupRows>(),
         route::<ask::Columns>(),
         route::<ask::Chunks>(),
         route::<ask::Pages>(),
@@ -94,7 +100,8 @@ pub fn file_routes() -> Vec<Route> {
         route::<Errand<FirstRows>>(),
         route::<Errand<ReadFields>>(),
         route::<Errand<WriteRows>>(),
-    ]
+    ];
+    [row_routes(), own].concat()
 }
 
 /// Profiles, and what their helpers are asked.

@@ -11,7 +11,7 @@ use parquet::file::metadata::{
 use super::encryption::{Scheme, Unseal};
 use super::extras::Extras;
 use super::misfits::without_misfits;
-use super::rewrite::leading_fields;
+use super::rewrite::{find_field, leading_fields};
 use super::schema::Schema;
 use super::thrift::{TType, Value};
 use super::{idl, sniff, thrift};
@@ -132,7 +132,7 @@ impl Footer {
             Ok(_) => ([file_metadata::ENCRYPTION_ALGORITHM, file_metadata::FOOTER_SIGNING_KEY_METADATA], 0),
             Err(error) => return Err(InspectError::undecodable("the footer", thrift::describe(&error))),
         };
-        let [algorithm, key] = ids.map(|id| fields.iter().find(|field| field.id == id)?.value().ok());
+        let [algorithm, key] = ids.map(|id| find_field(&fields, id)?.value().ok());
         if algorithm.is_none() && !self.is_encrypted() {
             return Ok(None);
         }

@@ -25,7 +25,7 @@ pub use header::{Header, PageKind, is_dictionary};
 pub use metadata::{Metadata, Sizes, unsigned};
 pub use new_chunk::NewChunk;
 pub use page_counts::{PageCounts, PageStyle};
-pub use rewrite::{RawField, StructWriter, encoded_text, leading_fields, raw_fields};
+pub use rewrite::{RawField, StructWriter, encoded_text, find_field, leading_fields, raw_fields};
 pub use schema::{
     Annotation, Content, Element, Field, Form, Frequency, Leaf, MAX_NESTING, Meaning, SHREDDED, Schema, Shape, Unit,
     ValueKind, bare_type,

@@ -77,6 +77,10 @@ pub fn raw_fields(bytes: &[u8]) -> Result<Vec<RawField<'_>>> {
     end.map(|_| fields)
 }
 
+pub fn find_field<'a>(fields: &[RawField<'a>], id: i16) -> Option<RawField<'a>> {
+    fields.iter().copied().find(|field| field.id == id)
+}
+
 fn encoded(write: impl FnOnce(&mut dyn TOutputProtocol) -> Result<()>) -> Vec<u8> {
     let mut bytes = Vec::new();
     write(&mut TCompactOutputProtocol::new(&mut bytes)).expect("a Vec takes all bytes");

@@ -9,8 +9,8 @@ use super::keyring::{Bindings, Keyring, contents, try_key};
 use crate::engine::Result;
 use crate::engine::format::thrift::{TType, Value};
 use crate::engine::format::{
-    ColumnKey, Footer, Module, NewChunk, RawField, Schema, Scheme, StructWriter, Unseal, leading_fields, raw_fields,
-    thrift,
+    ColumnKey, Footer, Module, NewChunk, RawField, Schema, Scheme, StructWriter, Unseal, find_field, leading_fields,
+    raw_fields, thrift,
 };
 use crate::engine::io::Input;
 use crate::model::{ChunkId, InspectError, KeyState, Keys};
@@ -58,13 +58,9 @@ fn open_footer(scheme: &Scheme, body: &[u8], keys: &Keys, bindings: Bindings) ->
     }
 }
 
-fn find<'a>(fields: &[RawField<'a>], id: i16) -> Option<RawField<'a>> {
-    fields.iter().copied().find(|field| field.id == id)
-}
-
 /// The fields of each struct in one of the lists among `fields`.
 fn structs_in<'a>(fields: &[RawField<'a>], id: i16) -> thrift::Result<Vec<Vec<RawField<'a>>>> {
-    let Some(list) = find(fields, id) else { return Ok(Vec::new()) };
+    let Some(list) = find_field(fields, id) else { return Ok(Vec::new()) };
     list.items()?.1.into_iter().map(raw_fields).collect()
 }
 
@@ -81,10 +77,12 @@ fn open_columns(footer: &[u8], schema: &Schema, keys: &Keys, keyring: &mut Keyri
     let file = raw_fields(footer)?;
     let mut groups = Vec::new();
     for (group, fields) in structs_in(&file, file_metadata::ROW_GROUPS)?.iter().enumerate() {
-        keyring.bindings.ordinals.push(match find(fields, row_group::ORDINAL).map(RawField::value).transpose()? {
-            Some(Value::Int(ordinal)) => ordinal as usize,
-            _ => group,
-        });
+        keyring.bindings.ordinals.push(
+            match find_field(fields, row_group::ORDINAL).map(RawField::value).transpose()? {
+                Some(Value::Int(ordinal)) => ordinal as usize,
+                _ => group,
+            },
+        );
         let chunks = structs_in(fields, row_group::COLUMNS)?;
         let chunks = chunks.iter().take(schema.leaves.len()).enumerate();
         let chunks = chunks.map(|(leaf, fields)| open_chunk(fields, ChunkId { group, leaf }, schema, keys, keyring));
@@ -109,8 +107,8 @@ fn open_chunk(
     keyring: &mut Keyring,
 ) -> thrift::Result<Vec<u8>> {
     let mut opened = None;
-    if let Some(crypto) = find(fields, column_chunk::CRYPTO_METADATA) {
-        let sealed = find(fields, column_chunk::ENCRYPTED_COLUMN_METADATA).map(RawField::value).transpose()?;
+    if let Some(crypto) = find_field(fields, column_chunk::CRYPTO_METADATA) {
+        let sealed = find_field(fields, column_chunk::ENCRYPTED_COLUMN_METADATA).map(RawField::value).transpose()?;
         let aad = keyring.bindings.of(id, Module::ColumnMetadata).unwrap_or_default();
         let mut opens = |cipher: &dyn Cipher| {
             let Some(Value::Bytes(sealed)) = &sealed else { return true };
@@ -128,7 +126,7 @@ fn open_chunk(
         };
         keyring.columns.insert(id.leaf, tried);
     }
-    let in_the_clear = || Some(find(fields, column_chunk::META_DATA)?.bytes.to_vec());
+    let in_the_clear = || Some(find_field(fields, column_chunk::META_DATA)?.bytes.to_vec());
     let metadata = opened
         .map(without_padding)
         .transpose()?

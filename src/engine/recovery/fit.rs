@@ -15,6 +15,7 @@ use crate::engine::decode::Levels;
 use crate::engine::format::{Header, Leaf, NewChunk, PageKind, is_dictionary};
 use crate::engine::io::{Source, Task};
 use crate::engine::pages::{Body, Chunk, MAX_READ_THROUGH, PageStore, RowCount};
+use crate::engine::scan::usable;
 use crate::model::{ChunkId, InspectError};
 
 /// In the order in which they are tried. Any bytes of the right length pass for the last.
@@ -76,14 +77,6 @@ async fn store_of_all_codecs(source: &Rc<dyn Source>, template: &Template) -> Re
     Repaired::new(source.clone(), &repair).open().await
 }
 
-/// `None` for a failure that is the page's.
-fn unless_failed<T>(outcome: Result<T>) -> Result<Option<T>> {
-    match outcome {
-        Err(error) if error.is_read_failure() => Err(error),
-        other => Ok(other.ok()),
-    }
-}
-
 struct Fitter {
     store: PageStore,
     /// One stored column of each class.
@@ -106,7 +99,7 @@ impl Fitter {
         let mut rows = Vec::new();
         for &leaf in &self.examples {
             let chunk = Chunk::alone(&self.store, ChunkId { group, leaf });
-            rows.push(unless_failed(self.rows_in(&chunk, header, &mut body).await)?.flatten());
+            rows.push(usable(self.rows_in(&chunk, header, &mut body).await)?);
         }
         Ok(Some(PageFit { codec: is_compressed.then_some(CODECS[group]), rows }))
     }
@@ -115,8 +108,8 @@ impl Fitter {
         let others = (0..CODECS.len()).filter(|codec| *codec != self.last_codec);
         for group in [self.last_codec].into_iter().chain(others) {
             let chunk = Chunk::alone(&self.store, ChunkId { group, leaf: 0 });
-            let Some(mut body) = unless_failed(chunk.open(header, 1.0).await)? else { continue };
-            if unless_failed(body.check_rest(&chunk).await)?.is_some() {
+            let Some(mut body) = usable(chunk.open(header, 1.0).await.map(Some))? else { continue };
+            if usable(body.check_rest(&chunk).await.map(Some))?.is_some() {
                 return Ok(Some((group, body)));
             }
         }

@@ -11,6 +11,7 @@ use super::walk::FoundFooter;
 use crate::engine::Result;
 use crate::engine::io::{Budget, Input, Source};
 use crate::engine::pages::PageStore;
+use crate::engine::scan::usable;
 use crate::model::{DEFAULT_BUDGET, Repair};
 
 /// The file that a [`Repair`] describes.
@@ -62,11 +63,7 @@ impl Source for Repaired {
 /// `None` if too little of the footer is left, or if it does not describe these pages.
 pub async fn with_own_footer(original: &Rc<dyn Source>, footer: &FoundFooter) -> Result<Option<Repair>> {
     let repair = Repair { kept_bytes: footer.start, ending: ending(&footer.fields), rows: 0, row_groups: 0 };
-    match Repaired::new(original.clone(), &repair).open().await {
-        Ok(store) if store.metadata().problems().is_empty() => {
-            Ok(Some(Repair { rows: store.metadata().rows(), row_groups: store.metadata().groups() as u64, ..repair }))
-        }
-        Err(error) if error.is_read_failure() => Err(error),
-        _ => Ok(None),
-    }
+    let store = usable(Repaired::new(original.clone(), &repair).open().await.map(Some))?;
+    let metadata = store.as_ref().map(PageStore::metadata).filter(|metadata| metadata.problems().is_empty());
+    Ok(metadata.map(|metadata| Repair { rows: metadata.rows(), row_groups: metadata.groups() as u64, ..repair }))
 }

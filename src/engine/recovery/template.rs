@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use crate::engine::Result;
 use crate::engine::format::thrift::{TType, Value};
-use crate::engine::format::{MAGIC, NewChunk, RawField, Schema, StructWriter, encoded_text, leading_fields, thrift};
+use crate::engine::format::{
+    MAGIC, NewChunk, RawField, Schema, StructWriter, encoded_text, find_field, leading_fields, thrift,
+};
 use crate::model::{Repair, VERSION};
 
 /// The starts of the key/value entries that describe columns. Any other may be about another file's rows.
@@ -34,7 +36,7 @@ impl Template {
     }
 
     fn field(&self, id: i16) -> Option<RawField<'_>> {
-        leading_fields(&self.footer).0.into_iter().find(|field| field.id == id)
+        find_field(&leading_fields(&self.footer).0, id)
     }
 
     pub fn is_written_by(&self, names: &[&str]) -> bool {

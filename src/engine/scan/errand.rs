@@ -77,17 +77,22 @@ pub fn shares(rows: Range<u64>, helpers: usize) -> Vec<Range<u64>> {
     (0..=helpers as u64).map(|index| edge(index)..edge(index + 1)).collect()
 }
 
+/// Sends all but the first, which is this worker's. Each that gives `None` is to be done here.
+pub fn send_all<C: Chore>(relation: &dyn Relation, errands: &[Errand<C>]) -> Vec<Sent<C>> {
+    let own: Sent<C> = Box::pin(async { None });
+    let others = errands.iter().skip(1).enumerate().map(|(helper, errand)| errand.send(relation, helper));
+    [own].into_iter().chain(others).collect()
+}
+
 /// Does the first errand here and the others elsewhere, and gives the outcomes in their order.
 pub async fn run_together<C: Chore>(
     relation: &dyn Relation,
     errands: Vec<Errand<C>>,
     task: &dyn Task,
 ) -> Result<Vec<C::Outcome>> {
-    let send = |(place, errand): (usize, &Errand<C>)| Some(errand.send(relation, place.checked_sub(1)?));
-    let sent: Vec<_> = errands.iter().enumerate().map(send).collect();
     let mut outcomes = Vec::new();
-    for (errand, sent) in errands.iter().zip(sent) {
-        outcomes.push(match futures::future::OptionFuture::from(sent).await.flatten() {
+    for (errand, sent) in errands.iter().zip(send_all(relation, &errands)) {
+        outcomes.push(match sent.await {
             Some((outcome, _)) => outcome,
             None => errand.run(relation, task).await?,
         });

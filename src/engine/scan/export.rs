@@ -3,10 +3,10 @@
 use std::any::Any;
 use std::ops::Range;
 
-use futures::future::{LocalBoxFuture, OptionFuture};
+use futures::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
 
-use super::errand::{Chore, Errand, helpers_for, shares};
+use super::errand::{Chore, Errand, helpers_for, send_all, shares};
 use super::gather::Gatherer;
 use super::lister::{Lister, Patience};
 use super::pass::Pass;
@@ -40,16 +40,13 @@ pub async fn export(
     let mut output = Output::begin(gatherer.reader().table(), request.format, task);
     if request.listing.is_whole_file() {
         let rows = existing_rows(relation, request.rows.clone())?;
-        let row_bytes = request.fields.iter().map(|field| row_bytes(relation, *field)).sum::<Result<u64>>()?;
-        let shares = shares(rows.clone(), helpers_for(relation, length(&rows).saturating_mul(row_bytes)));
+        let helpers = helpers_for(relation, length(&rows).saturating_mul(row_bytes(relation, &request.fields)?));
         let chore = WriteRows { fields: request.fields.clone(), format: request.format };
-        let send = |(place, span): (usize, &Range<u64>)| {
-            Some(Errand { chore: chore.clone(), span: span.clone(), rows: None }.send(relation, place.checked_sub(1)?))
-        };
-        let sent: Vec<_> = shares.iter().enumerate().map(send).collect();
-        output.progress.total = length(&shares[0]);
-        for (span, sent) in shares.into_iter().zip(sent) {
-            match OptionFuture::from(sent).await.flatten() {
+        let errand = |span| Errand { chore: chore.clone(), span, rows: None };
+        let errands: Vec<_> = shares(rows, helpers).into_iter().map(errand).collect();
+        output.progress.total = length(&errands[0].span);
+        for (sent, Errand { span, .. }) in send_all(relation, &errands).into_iter().zip(errands) {
+            match sent.await {
                 Some((written, piece)) => output.append(written, piece)?,
                 None => gatherer.stream(span.into(), &mut async |table| output.write(table).await).await?,
             }

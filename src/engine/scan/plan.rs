@@ -32,7 +32,7 @@ pub struct PagePlan {
     pub reason: SkipReason,
 }
 
-/// A filter or index that cannot be used is as good as none.
+/// A filter, index or page that cannot be used is as good as none.
 pub fn usable<T>(result: Result<Option<T>>) -> Result<Option<T>> {
     result.or_else(|error| if error.is_read_failure() { Err(error) } else { Ok(None) })
 }

@@ -25,7 +25,7 @@ pub async fn read_positions(
     crashed: &[(FieldId, InspectError)],
 ) -> Result<Window> {
     let (rows, places) = in_file_order(positions);
-    let row_bytes = fields.iter().map(|field| row_bytes(relation, *field)).sum::<Result<u64>>()?;
+    let row_bytes = row_bytes(relation, fields)?;
     // Each scattered row costs a good part of a page in each column.
     let decoded_rows = ((rows.runs().count() as u64).saturating_sub(1) * PAGE_ROWS).min(relation.rows());
     let can_share = crashed.is_empty() && row_bytes.saturating_mul(rows.len()) <= relation.budget().batch();
@@ -38,15 +38,16 @@ pub async fn read_positions(
     Ok(Window { table: table.pick(&places), ..window })
 }
 
-pub fn row_bytes(relation: &dyn Relation, field: FieldId) -> Result<u64> {
-    let leaves = relation.schema().field(field)?.leaves.clone();
-    Ok(leaves.map(|leaf| relation.row_bytes(leaf, 0).min(relation.budget().size())).sum())
+/// About how much is decoded for one row of these fields.
+pub fn row_bytes(relation: &dyn Relation, fields: &[FieldId]) -> Result<u64> {
+    let leaf_bytes = |leaf| relation.row_bytes(leaf, 0).min(relation.budget().size());
+    fields.iter().map(|field| Ok(relation.schema().field(*field)?.leaves.clone().map(leaf_bytes).sum::<u64>())).sum()
 }
 
 /// Each worker reads some of the fields, so that no page is read twice.
 async fn read_together(relation: &dyn Relation, fields: &[FieldId], rows: &RowSet, helpers: usize) -> Result<Window> {
     let mut places: Vec<_> = (0..fields.len()).collect();
-    places.sort_by_cached_key(|place| Reverse(row_bytes(relation, fields[*place]).unwrap_or(0)));
+    places.sort_by_cached_key(|place| Reverse(row_bytes(relation, &[fields[*place]]).unwrap_or(0)));
     let hands: Vec<Vec<_>> = (0..=helpers).map(|hand| places[hand..].iter().step_by(helpers + 1).collect()).collect();
     let mut bitmap = RoaringTreemap::new();
     rows.append_to(&mut bitmap);
