@@ -1,10 +1,10 @@
 // The adapter for peers/run.mjs and scan.mjs: the worker's own wasm from the release build, with every cell spelled out.
 
-import init, { DirectFile } from '/static/parquet-inspector/reader.js'
+import init, { DirectFile } from '/static/parquet-inspector/worker.js'
 
 export { scan } from './scan.js'
 
-export const load = () => init({ module_or_path: '/static/parquet-inspector/reader_bg.wasm' })
+export const load = () => init({ module_or_path: '/static/parquet-inspector/worker_bg.wasm' })
 
 /** @param {File} blob */
 export async function open(blob) {

@@ -15,7 +15,7 @@ const MIB = 2 ** 20
 /** @param {import('@playwright/test').Page} page */
 const workerMemory = page =>
   page.workers()[0].evaluate(async () => {
-    const bindings = await import(location.href.replace('loader.js', 'reader.js').replace('&worker=reader', ''))
+    const bindings = await import(location.href.replace('loader.js', 'worker.js'))
     return /** @type {number} */ ((await bindings.default()).memory.buffer.byteLength)
   })
 

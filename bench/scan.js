@@ -1,6 +1,6 @@
 // The scans of peers/scan.mjs, as the requests that the page sends to the release workers.
 
-import init, { RemoteControl } from '/static/parquet-inspector/full.js'
+import init, { RemoteControl } from '/static/parquet-inspector/worker.js'
 
 const BUDGET = 32 * 2 ** 20
 const WINDOW = { first: 0, rows: 100 }
@@ -15,8 +15,8 @@ const OPERATORS = { '=': 'Equal', '>': 'Greater', '<': 'Less', '>=': 'AtLeast', 
 const workers = {}
 
 async function worker(/** @type {string} */ name) {
-  await init({ module_or_path: '/static/parquet-inspector/full_bg.wasm' })
-  workers[name] ??= new RemoteControl(`${location.origin}/static/parquet-inspector/loader.js?worker=${name}`)
+  await init({ module_or_path: '/static/parquet-inspector/worker_bg.wasm' })
+  workers[name] ??= new RemoteControl(`${location.origin}/static/parquet-inspector/loader.js`)
   return workers[name]
 }
 

@@ -142,7 +142,7 @@ test('a panic in a decoder marks only its column', async ({ app }) => {
   await expect(await app.tab('Schema catalog')).toContainText('bad')
 })
 
-for (const asset of ['loader.js', 'reader_bg.wasm']) {
+for (const asset of ['loader.js', 'worker_bg.wasm']) {
   test(`when ${asset} fails to load, the user is told and can try again`, async ({ app, context }) => {
     await context.route(`**/${asset}*`, route => route.abort())
     await app.choose('Browse file', 'plain.parquet')
@@ -153,6 +153,18 @@ for (const asset of ['loader.js', 'reader_bg.wasm']) {
     await expect(app.preview).toContainText('Rows 0–0')
   })
 }
+
+test('a later part of the worker that fails to load leaves the rows, and can be tried again', async ({ app, context }) => {
+  await context.route('**/split_analysis.wasm', route => route.abort())
+  await app.choose('Browse file', 'plain.parquet')
+  await expect(app.preview).toContainText('Rows 0–0')
+  const groups = await app.tab('Row groups')
+  await expect(groups.getByRole('alert')).toContainText('The reader could not be loaded')
+
+  await context.unrouteAll()
+  await groups.getByRole('button', { name: 'Try again' }).click()
+  await expect(groups.getByRole('grid')).toBeVisible()
+})
 
 test('a worker of another version is named', async ({ app, context }) => {
   await context.route('**/loader.js*', route =>
@@ -167,7 +179,7 @@ test("the worker's memory stays flat over 200 previews and 50 files", async ({ a
   test.slow()
   const memory = () =>
     page.workers()[0].evaluate(async () => {
-      const bindings = await import(location.href.replace('loader.js', 'reader.js').replace('&worker=reader', ''))
+      const bindings = await import(location.href.replace('loader.js', 'worker.js'))
       return (await bindings.default()).memory.buffer.byteLength as number
     })
   const input = page.locator('input[multiple]')

@@ -113,7 +113,7 @@ test('nothing of the file reaches a request, the URL or storage', async ({ app, 
   await app.tab('Export')
   await app.download('Download report with values')
 
-  const asset = new RegExp(`^GET ${process.env.DEMO_URL}/[\\w./-]*(\\?v=[\\d.]+(&worker=(reader|profiler))?)?$`)
+  const asset = new RegExp(`^GET ${process.env.DEMO_URL}/[\\w./-]*(\\?v=[\\d.]+)?$`)
   expect(requests.filter(request => !asset.test(request) && !request.startsWith('GET blob:'))).toEqual([])
   expect(requests.join()).not.toMatch(/values|secret/)
   expect(page.url()).toBe(`${process.env.DEMO_URL}/`)

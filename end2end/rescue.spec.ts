@@ -49,8 +49,9 @@ test('keys reach no report, address or storage, and another file drops them', as
   const kept = await page.evaluate(() => JSON.stringify([location.href, history.state, localStorage, sessionStorage]))
   expect(kept + (await app.download('Download report with values'))).not.toContain(keys.footer)
 
+  const keyHolders = page.workers()
   await app.open('twin.parquet')
-  await expect.poll(() => page.workers().filter(worker => worker.url().includes('full'))).toEqual([])
+  await expect.poll(() => page.workers().filter(worker => keyHolders.includes(worker))).toEqual([])
   await app.choose('Browse file', 'GCM_V1-hidden.parquet')
   await expect(page.getByLabel('Footer key')).toHaveValue('')
 })

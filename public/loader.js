@@ -1,7 +1,6 @@
-// Starts the worker that the query names. Its notices keep the page's watchdog quiet during a slow download.
+// Starts the worker. Its notices keep the page's watchdog quiet during a slow download.
 
 const query = new URL(import.meta.url).searchParams
-const name = ['profiler', 'dataset', 'full'].find(name => name === query.get('worker')) ?? 'reader'
 /** @param {string} file */
 const address = file => new URL(`${file}?v=${encodeURIComponent(query.get('v') ?? '')}`, import.meta.url).href
 
@@ -12,7 +11,7 @@ async function reportProgress(response) {
 }
 
 try {
-  const [bindings, wasm] = await Promise.all([import(address(`${name}.js`)), fetch(address(`${name}_bg.wasm`))])
+  const [bindings, wasm] = await Promise.all([import(address('worker.js')), fetch(address('worker_bg.wasm'))])
   await Promise.all([reportProgress(wasm.clone()), bindings.default({ module_or_path: wasm })])
   bindings.serve()
 } catch (error) {

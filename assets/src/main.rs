@@ -1,19 +1,19 @@
-//! Writes the folder that `leptos-parquet-inspector` loads at run time: workers, stylesheet, chart and sample.
+//! Writes the folder that `leptos-parquet-inspector` loads at run time: worker, stylesheet, chart and sample.
 //!
-//! Run it in a project that depends on the library. It builds the workers from the very source that the
+//! Run it in a project that depends on the library. It builds the worker from the very source that the
 //! project resolved, so the two cannot differ in version.
 
-use std::ffi::OsString;
+mod split;
+
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
-use wasm_bindgen_cli_support::Bindgen;
 
 const TARGET: &str = "wasm32-unknown-unknown";
-const WORKERS: [&str; 4] = ["reader", "profiler", "dataset", "full"];
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = env::args_os().skip(1).collect();
@@ -26,14 +26,11 @@ fn main() -> Result<()> {
     let build = target.join("parquet-inspector").join(profile);
     compile(&source, &build, profile)?;
     let bound = build.join("bound");
-    for worker in WORKERS {
-        bind(&build.join(TARGET).join(profile).join(worker).with_extension("wasm"), worker, &bound)?;
-    }
+    split::split(&build.join(TARGET).join(profile).join("worker.wasm"), &bound)?;
     let copy = || -> io::Result<()> {
-        fs::create_dir_all(output)?;
-        for file in [files_in(&bound)?, files_in(&source.join("public"))?].concat() {
-            write_changed(&output.join(file.file_name().unwrap_or_default()), &fs::read(&file)?)?;
-        }
+        copy_changed(&bound, output)?;
+        remove_older_parts(&bound, output)?;
+        copy_changed(&source.join("public"), output)?;
         let styles = files_in(&source.join("style"))?.iter().map(fs::read).collect::<io::Result<Vec<_>>>()?;
         write_changed(&output.join("inspector.css"), &styles.join(&b'\n'))
     };
@@ -60,7 +57,7 @@ fn locate() -> Result<(PathBuf, PathBuf)> {
 }
 
 fn compile(source: &Path, build: &Path, profile: &str) -> Result<()> {
-    let for_workers = |verb| {
+    let for_worker = |verb| {
         let mut command = cargo();
         command.args([verb, "--locked", "--package=parquet-inspector", "--profile", profile, "--target", TARGET]);
         command.arg("--manifest-path").arg(source.join("Cargo.toml")).arg("--target-dir").arg(build);
@@ -69,38 +66,37 @@ fn compile(source: &Path, build: &Path, profile: &str) -> Result<()> {
     // Cargo takes downloaded sources never to change, and would keep the build of another commit.
     let (stamp, name) = (build.join("source"), source.as_os_str().as_encoded_bytes());
     if build.exists() && fs::read(&stamp).ok().as_deref() != Some(name) {
-        ensure!(for_workers("clean").status()?.success(), "the last build could not be removed");
+        ensure!(for_worker("clean").status()?.success(), "the last build could not be removed");
     }
-    let mut command = for_workers("build");
+    let mut command = for_worker("build");
     command.args(["--bins", "--features=worker"]);
     // These replace the host's own flags. Panic messages then name no folder of the machine that built them.
     let home = env::var_os("CARGO_HOME")
         .map(PathBuf::from)
         .or_else(|| Some(env::home_dir()?.join(".cargo")))
         .unwrap_or_default();
-    let flags = format!("-Ctarget-feature=+simd128\x1f--remap-path-prefix={}=", home.display());
+    let remap = format!("--remap-path-prefix={}=", home.display());
+    let flags = ["-Ctarget-feature=+simd128", "-Clink-arg=--emit-relocs", &remap].join("\x1f");
     let status = command.env("CARGO_ENCODED_RUSTFLAGS", flags).status()?;
-    ensure!(status.success(), "the workers did not build; is the target there (rustup target add {TARGET})?");
+    ensure!(status.success(), "the worker did not build; is the target there (rustup target add {TARGET})?");
     Ok(fs::write(stamp, name)?)
 }
 
-fn bind(wasm: &Path, name: &str, folder: &Path) -> Result<()> {
-    let (input, last_input) = (fs::read(wasm)?, folder.with_file_name(format!("{name}.bound")));
-    if folder.exists() && fs::read(&last_input).is_ok_and(|last| last == input) {
-        return Ok(());
-    }
-    let mut bindgen = Bindgen::new();
-    bindgen
-        .input_path(wasm)
-        .out_name(name)
-        .web(true)?
-        .typescript(false)
-        .remove_name_section(true)
-        .remove_producers_section(true);
-    bindgen
-        .generate(folder)
-        .context("install this tool again with --locked, from the version of the library that the project uses")?;
-    Ok(fs::write(last_input, input)?)
+/// Copies a folder's files and folders.
+fn copy_changed(from: &Path, to: &Path) -> io::Result<()> {
+    fs::create_dir_all(to)?;
+    files_in(from)?.iter().try_for_each(|file| {
+        let copy = to.join(file.file_name().unwrap_or_default());
+        if file.is_dir() { copy_changed(file, &copy) } else { write_changed(&copy, &fs::read(file)?) }
+    })
+}
+
+/// Removes the parts of workers other than the one in `bound`.
+fn remove_older_parts(bound: &Path, output: &Path) -> io::Result<()> {
+    let is_older = |name: &OsStr| name.to_string_lossy().starts_with("worker-") && !bound.join(name).exists();
+    let mut older =
+        files_in(output)?.into_iter().filter(|path| path.is_dir() && path.file_name().is_some_and(is_older));
+    older.try_for_each(fs::remove_dir_all)
 }
 
 /// In order of name.

@@ -35,7 +35,7 @@ struct Held {
     meant_file: Option<Rc<ParquetFile>>,
     /// Those of the file, of the table, or of the differences.
     records: Option<Records>,
-    /// A table, a dataset or a pair. It is of no named type, so that a worker for files links none of their code.
+    /// A table, a dataset or a pair. It is of no named type, so that a first preview downloads none of their code.
     other: Option<Rc<dyn Any>>,
 }
 
@@ -53,8 +53,14 @@ pub trait Respond: Ask {
     fn respond(self, context: Context) -> impl Future<Output = Result<Self::Answer>>;
 }
 
-fn nothing_open() -> InspectError {
-    InspectError::Invalid("no file is open".to_owned())
+impl Held {
+    fn get<T>(&self, pick: impl FnOnce(&Self) -> Option<T>) -> Result<T> {
+        let why = match self.file.is_some() || self.other.is_some() {
+            true => "a table cannot be asked what only a file can tell, nor a file what only a table can",
+            false => "no file is open",
+        };
+        pick(self).ok_or_else(|| InspectError::Invalid(why.to_owned()))
+    }
 }
 
 impl Session {
@@ -108,12 +114,12 @@ impl Context<'_> {
     }
 
     fn footer(&self) -> Result<Rc<Footer>> {
-        self.held().footer.clone().ok_or_else(nothing_open)
+        self.held().get(|held| held.footer.clone())
     }
 
     /// For what judges how the file is stored, or is read by programs.
     fn stored_file(&self) -> Result<Rc<ParquetFile>> {
-        self.held().file.clone().ok_or_else(nothing_open)
+        self.held().get(|held| held.file.clone())
     }
 
     fn file(&self) -> Result<Rc<ParquetFile>> {
@@ -127,11 +133,11 @@ impl Context<'_> {
     }
 
     fn records(&self) -> Result<Records> {
-        self.held().records.as_ref().ok_or_else(nothing_open)?.spelled(self.spelling)
+        self.held().get(|held| held.records.clone())?.spelled(self.spelling)
     }
 
     fn other<T: 'static>(&self) -> Result<Rc<T>> {
-        self.held().other.clone().and_then(|other| other.downcast().ok()).ok_or_else(nothing_open)
+        self.held().get(|held| held.other.clone()?.downcast().ok())
     }
 
     /// Takes the next of the attached files.

@@ -38,6 +38,10 @@ fn scope() -> WorkerGlobalScope {
     js_sys::global().unchecked_into()
 }
 
+pub fn loader_path() -> String {
+    scope().location().origin() + &scope().location().pathname()
+}
+
 fn cores() -> usize {
     scope().navigator().hardware_concurrency() as usize
 }

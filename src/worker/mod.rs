@@ -11,6 +11,8 @@ mod connection;
 #[cfg(feature = "worker")]
 mod helpers;
 #[cfg(feature = "worker")]
+mod routes;
+#[cfg(feature = "worker")]
 mod running;
 #[cfg(feature = "worker")]
 mod server;
@@ -28,4 +30,4 @@ pub use bridge::{Bridge, Command, Envelope, Event, Handler, Notice, ObjectCodec,
 pub use connection::{Attached, Check, Connection, Ending, Fate, Message, other_build};
 pub use serde_bytes::ByteBuf;
 #[cfg(feature = "worker")]
-pub use server::{Route, file_routes, profile_routes, route, row_routes, serve};
+pub use server::serve;

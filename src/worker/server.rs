@@ -1,6 +1,6 @@
 //! Runs the page's requests as jobs that report progress and can be cancelled.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::future::poll_fn;
 use std::pin::pin;
@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use futures::FutureExt;
 use futures::channel::oneshot;
-use futures::future::{AbortHandle, LocalBoxFuture, Shared, abortable};
+use futures::future::{AbortHandle, Shared, abortable};
 use gloo_worker::Registrable;
 use serde_bytes::ByteBuf;
 use web_sys::Blob;
@@ -16,112 +16,24 @@ use web_sys::Blob;
 use super::activity::{self, notify, notify_read};
 use super::connection::Message;
 use super::helpers::WithHelpers;
+use super::routes::{OTHER_BUILD, Route};
 use super::running::Running;
-use super::{Activity, BlobSource, Bridge, Command, Envelope, Event, Handler, Notice, ObjectCodec, pack, unpack, url};
-use crate::engine::{
-    Errand, FindMatches, FirstLook, FirstRows, ReadFields, Respond, Result, SecondLook, Session, Source, Task,
-    WriteRows, field_being_read, use_zone_rules,
-};
-use crate::model::{
-    Ask, ColumnsExport, ExportRequest, InspectError, PreviewRequest, Query, ReportOptions, Role, Spelling, UrlSource,
-    VERSION, ask,
-};
-
-const OTHER_BUILD: &str = "the page and the worker are from different builds";
+use super::{Activity, BlobSource, Bridge, Command, Envelope, Event, Handler, Notice, ObjectCodec, url};
+use crate::engine::{Result, Session, field_being_read, use_zone_rules};
+use crate::model::{Ask, InspectError, Role, Spelling, UrlSource, VERSION, ask};
 
 thread_local! {
-    static ROUTES: OnceCell<Vec<Route>> = const { OnceCell::new() };
     /// The job that has the thread, which a panic is blamed on.
     static CURRENT_JOB: Cell<Option<u32>> = const { Cell::new(None) };
 }
 
-type Sources = Vec<Box<dyn Source>>;
-type Answer = for<'a> fn(&'a Session, &[u8], Spelling, Sources, &'a dyn Task) -> LocalBoxFuture<'a, Result<ByteBuf>>;
-
-/// One type of request that a worker answers.
-#[derive(Clone, Copy)]
-pub struct Route {
-    name: &'static str,
-    role: Role,
-    answer: Answer,
-}
-
-/// For a request that only another worker answers.
-const NO_ROUTE: Route = Route {
-    name: "",
-    role: Role::Asks,
-    answer: |_, _, _, _, _| {
-        let why = "a table cannot be asked what only a file can tell, nor a file what only a table can";
-        Box::pin(async { Err(InspectError::Invalid(why.to_owned())) })
-    },
-};
-
-/// The route of requests of this type.
-pub fn route<R: Respond>() -> Route {
-    let answer: Answer = |session, request, spelling, sources, task| {
-        let request: R = unpack(request).expect(OTHER_BUILD);
-        Box::pin(async move { Ok(pack(&session.ask_spelled(request, spelling, sources, task).await?)) })
-    };
-    Route { name: R::NAME, role: R::ROLE, answer }
-}
-
-/// What the page asks of any rows: those of a file, a table or differences.
-pub fn row_routes() -> Vec<Route> {
-    vec![
-        route::<ask::Allow>(),
-        route::<PreviewRequest>(),
-        route::<ExportRequest>(),
-        route::<ColumnsExport>(),
-        route::<ask::WholeValue>(),
-        route::<ask::CheckConditions>(),
-        route::<ask::CountMatches>(),
-        route::<ask::CountFurther>(),
-        route::<ask::Positions>(),
-    ]
-}
-
-/// All that the page asks of a file as it is browsed.
-pub fn file_routes() -> Vec<Route> {
-    let own = vec![
-        route::<ask::Open>(),
-        route::<Query>(),
-        route::<ReportOptions>(),
-        route::<ask::GroupRows>(),
-        route::<ask::Columns>(),
-        route::<ask::Chunks>(),
-        route::<ask::Pages>(),
-        route::<ask::Layout>(),
-        route::<ask::FooterNodes>(),
-        route::<ask::Skipping>(),
-        route::<ask::Readers>(),
-        route::<ask::Verify>(),
-        route::<ask::Findings>(),
-        route::<Errand<FindMatches>>(),
-        route::<Errand<FirstRows>>(),
-        route::<Errand<ReadFields>>(),
-        route::<Errand<WriteRows>>(),
-    ];
-    [row_routes(), own].concat()
-}
-
-/// Profiles, and what their helpers are asked.
-pub fn profile_routes() -> Vec<Route> {
-    vec![
-        route::<ask::ProfileOf>(),
-        route::<Errand<FindMatches>>(),
-        route::<Errand<FirstLook>>(),
-        route::<Errand<SecondLook>>(),
-    ]
-}
-
-/// Starts answering the page. The worker holds only the code that these routes need.
-pub fn serve(routes: Vec<Route>) {
+/// Starts answering the page.
+pub fn serve() {
     std::panic::set_hook(Box::new(|panic| {
         let text = panic.payload_as_str().unwrap_or("a panic").to_owned();
         notify(Notice::Panic { text, job: CURRENT_JOB.get(), field: field_being_read() });
     }));
     use_zone_rules(super::zones::offset_at);
-    ROUTES.with(|known| _ = known.set(routes));
     notify(Notice::Version { text: VERSION.to_owned() });
     Bridge::<Server>::registrar().encoding::<ObjectCodec>().register();
 }
@@ -151,8 +63,8 @@ impl Handler for Server {
         activity::note_turn();
         match envelope.message().expect(OTHER_BUILD) {
             Command::Run { name, request, spelling, url } => {
-                let route = ROUTES.with(|routes| routes.get()?.iter().find(|route| route.name == name).copied());
-                let order = Order { route: route.unwrap_or(NO_ROUTE), request, spelling, url, blobs: envelope.blobs() };
+                let route = Route::named(&name).expect(OTHER_BUILD);
+                let order = Order { route, request, spelling, url, blobs: envelope.blobs() };
                 self.start(envelope.id, order, respond);
             }
             Command::Cancel => {
@@ -203,6 +115,7 @@ impl Server {
 impl Order {
     /// The packed answer, and the file that was written, if one was.
     async fn run(self, session: &Session, running: &Running) -> Result<(ByteBuf, Option<Blob>)> {
+        let answer = self.route.load().await?;
         let local = |blob: &Blob| Box::new(BlobSource::new(blob.clone(), Activity::Counted)) as _;
         let sources = match (self.url, &self.blobs[..]) {
             (Some(source), _) => vec![url::connect(source).await?],
@@ -213,7 +126,7 @@ impl Order {
             }
             (None, files) => files.iter().map(local).collect(),
         };
-        let answer = (self.route.answer)(session, &self.request, self.spelling, sources, running).await?;
+        let answer = answer(session, &self.request, self.spelling, sources, running).await?;
         Ok((answer, running.output().await?))
     }
 }

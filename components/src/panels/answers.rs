@@ -38,7 +38,7 @@ file_panel! {
 file_panel! {
     /// Re-encodes samples on request, and gives the estimated size with settings to copy. The encoders are loaded then.
     SizeTrial, |scope, inspector, _| {
-        let job = Job::new(scope.remote.for_trials());
+        let job = Job::new(scope.remote.another());
         let start = move || job.start_repeatable(move || inspector.try_sizes(*job));
         let text = "How small could it be? This re-encodes samples from across the file under each encoding that fits, with Snappy and Zstandard, and measures them.";
         (introduction(text, "Run size trial", *job, start), job_view(scope, job, "Trying encodings")).into_any()

@@ -28,7 +28,7 @@ pub struct Comparison {
 impl Comparison {
     /// A comparison with no files.
     pub fn new(options: Options) -> Self {
-        let remote = Remote::for_datasets(options.clone());
+        let remote = Remote::new(options.clone());
         Self {
             sides: Default::default(),
             key: RwSignal::default(),

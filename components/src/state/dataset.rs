@@ -29,7 +29,7 @@ impl Dataset {
     /// A dataset with no files.
     pub fn new(options: Options) -> Self {
         Self {
-            scan: Job::new(Remote::for_datasets(options)),
+            scan: Job::new(Remote::new(options)),
             folder: RwSignal::new(None),
             is_deferred: StoredValue::new(false),
             view: RwSignal::new(None),

@@ -12,7 +12,6 @@ use super::listing::ListingState;
 use super::parts::LeftTable;
 use super::preview::PreviewJobs;
 use super::profiles::ProfileState;
-use super::remote::WorkerKind;
 use super::{FileSource, Job, KeyProvider, Options, Phase, PreviewState, Remote, Run};
 use crate::browser;
 
@@ -103,7 +102,7 @@ impl Inspector {
         let window = RwSignal::new(options.window);
         let budget = RwSignal::new(options.budget.min(MAX_BUDGET));
         let lasting_window = StoredValue::new(options.window);
-        let reader = Remote::reader(options);
+        let reader = Remote::new(options);
         let opening = Job::<Summary>::new(reader);
         let shows_stored_values = RwSignal::new(false);
         let answer_spelling = RwSignal::new(Some(Spelling::Stored));
@@ -209,11 +208,11 @@ impl Inspector {
 
     /// `arrange` runs between opening and the first preview.
     pub(super) fn open_and(self, source: FileSource, arrange: impl FnOnce() + 'static) {
-        self.open_when_ready(source.worker(), async { Ok(source) }.boxed_local(), Box::new(arrange));
+        self.open_when_ready(async { Ok(source) }.boxed_local(), Box::new(arrange));
     }
 
     pub(crate) fn open_when_listed(self, folder: impl Future<Output = FileSource> + 'static) {
-        self.open_when_ready(Some(WorkerKind::Dataset), folder.map(Ok).boxed_local(), Box::new(|| ()));
+        self.open_when_ready(folder.map(Ok).boxed_local(), Box::new(|| ()));
     }
 
     /// Opens the sample file from the asset folder.
@@ -225,16 +224,12 @@ impl Inspector {
                 .ok_or_else(|| InspectError::Unavailable("the sample could not be loaded".to_owned()))?;
             Ok(FileSource::from(blob).with_name("sample.parquet"))
         };
-        self.open_when_ready(None, sample.boxed_local(), Box::new(|| ()));
+        self.open_when_ready(sample.boxed_local(), Box::new(|| ()));
     }
 
     /// Fails to open something that is no file.
     pub(crate) fn refuse(self, why: &'static str) {
-        self.open_when_ready(
-            None,
-            async move { Err(InspectError::Invalid(why.to_owned())) }.boxed_local(),
-            Box::new(|| ()),
-        );
+        self.open_when_ready(async move { Err(InspectError::Invalid(why.to_owned())) }.boxed_local(), Box::new(|| ()));
     }
 
     /// Loads the worker ahead of [`Self::open`], for a user who is about to pick a file.
@@ -245,12 +240,10 @@ impl Inspector {
 
     fn open_when_ready(
         self,
-        worker: Option<WorkerKind>,
         source: LocalBoxFuture<'static, Result<FileSource, InspectError>>,
         arrange: Box<dyn FnOnce()>,
     ) {
         self.forget_file();
-        self.remote.stand_in(worker);
         self.prepare();
         self.opening.start(async move {
             let source = match source.await {
@@ -312,7 +305,6 @@ impl Inspector {
     pub fn clear(self) {
         self.forget_file();
         self.remote.shut_down();
-        self.remote.stand_in(None);
     }
 
     /// Stops all running work. The metadata stays.

@@ -57,7 +57,6 @@ impl Inspector {
     pub(super) async fn open_with_provided_keys(self, mut source: FileSource) -> Ending<Summary> {
         let mut asked: Vec<WantedKey> = Vec::new();
         loop {
-            self.remote.stand_in(source.worker());
             self.source.set(Some(source.clone()));
             let opened = source.open_in(*self.opening, self.first_budget()).await?;
             let (Some(provider), Some(encryption)) = (self.key_provider.get_value(), encryption_in(opened.as_ref()))

@@ -47,7 +47,7 @@ impl ProfileState {
             wanted: RwSignal::default(),
             has_leave: RwSignal::default(),
             read_earlier: RwSignal::default(),
-            job: Job::new(reader.for_profiles()),
+            job: Job::new(reader.another().spelled(reader.spelling)),
         }
     }
 

@@ -18,34 +18,10 @@ pub struct Remote {
     pub options: StoredValue<Options>,
     /// How the values in its answers are spelled.
     pub spelling: Signal<Spelling>,
-    worker: WorkerKind,
-    /// The worker that the open source needs instead.
-    stand_in: StoredValue<Option<WorkerKind>>,
     client: StoredValue<Option<SendWrapper<Rc<Client>>>>,
     pub bytes_read: RwSignal<u64>,
     /// One for each piece of work that has not ended.
     running: RwSignal<Vec<Arc<AbortHandle>>>,
-}
-
-/// The worker binaries.
-#[derive(Clone, Copy, PartialEq)]
-pub enum WorkerKind {
-    Reader,
-    Dataset,
-    Profiler,
-    Full,
-}
-
-impl WorkerKind {
-    /// What `loader.js` knows it by.
-    fn name(self) -> &'static str {
-        match self {
-            Self::Reader => "reader",
-            Self::Dataset => "dataset",
-            Self::Profiler => "profiler",
-            Self::Full => "full",
-        }
-    }
 }
 
 /// Lists a piece of work as running for as long as it lives.
@@ -58,30 +34,19 @@ impl Drop for Attended {
 }
 
 impl Remote {
-    pub fn reader(options: Options) -> Self {
-        Self::new(StoredValue::new(options), WorkerKind::Reader)
+    pub fn new(options: Options) -> Self {
+        Self::with_options(StoredValue::new(options))
     }
 
-    pub fn for_datasets(options: Options) -> Self {
-        Self::new(StoredValue::new(options), WorkerKind::Dataset)
+    /// A second worker, so that this one is free for the grid.
+    pub fn another(self) -> Self {
+        Self::with_options(self.options)
     }
 
-    /// A second worker, so that the first is free for the grid.
-    pub fn for_profiles(self) -> Self {
-        Self::new(self.options, WorkerKind::Profiler).spelled(self.spelling)
-    }
-
-    /// A second worker, with the encoders.
-    pub fn for_trials(self) -> Self {
-        Self::new(self.options, WorkerKind::Full)
-    }
-
-    fn new(options: StoredValue<Options>, worker: WorkerKind) -> Self {
+    fn with_options(options: StoredValue<Options>) -> Self {
         let remote = Self {
             options,
             spelling: Signal::stored(Spelling::Stored),
-            worker,
-            stand_in: StoredValue::new(None),
             client: StoredValue::new(None),
             bytes_read: RwSignal::new(0),
             running: RwSignal::default(),
@@ -98,15 +63,6 @@ impl Remote {
         Self { spelling, ..self }
     }
 
-    /// Ends the worker if it is of another kind.
-    pub fn stand_in(self, worker: Option<WorkerKind>) {
-        if self.stand_in.try_get_value().is_some_and(|present| present != worker) {
-            self.shut_down();
-            self.client.set_value(None);
-            self.stand_in.set_value(worker);
-        }
-    }
-
     pub fn asset(self, file: &str) -> String {
         self.options.try_with_value(|options| options.asset(file)).unwrap_or_default()
     }
@@ -116,8 +72,7 @@ impl Remote {
         let watchdog_ms =
             self.options.try_with_value(|options| options.watchdog.as_millis().min(i32::MAX as u128) as u32)?;
         let create = || {
-            let worker = self.stand_in.get_value().unwrap_or(self.worker);
-            let url = browser::absolute(&format!("{}&worker={}", self.asset("loader.js"), worker.name()));
+            let url = browser::absolute(&self.asset("loader.js"));
             SendWrapper::new(Rc::new(Client::new(url, watchdog_ms, move |bytes| _ = self.bytes_read.try_set(bytes))))
         };
         self.client.try_update_value(|client| Rc::clone(client.get_or_insert_with(create)))

@@ -54,7 +54,7 @@ impl Inspector {
     pub async fn query(self, query: Query) -> Result<Arc<View>, InspectError> {
         let view = if query == Query::SizeTrial && self.source().with_untracked(Option::is_some) {
             let owner = Owner::new();
-            let job = owner.with(|| Job::<View>::new(self.remote.for_trials()));
+            let job = owner.with(|| Job::<View>::new(self.remote.another()));
             self.attend(self.try_sizes(*job)).await?
         } else {
             self.attend(self.host_remote.ask(query.clone(), Attached::default(), None)).await?
@@ -69,7 +69,6 @@ impl Inspector {
     pub(super) async fn with_own_worker<T>(self, job: Run, work: impl Future<Output = Ending<T>>) -> Ending<T> {
         let _worker = Hired(job.remote);
         let source = self.source().get_untracked()?;
-        job.remote.stand_in(source.worker());
         let steps = async {
             if let Err(error) = source.open_in(job, self.first_budget()).await? {
                 return Some(Err(error));

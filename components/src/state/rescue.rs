@@ -5,7 +5,6 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use parquet_inspector::model::{Recovery, ask};
 
-use super::remote::WorkerKind;
 use super::{FileSource, Inspector};
 
 impl Inspector {
@@ -15,7 +14,6 @@ impl Inspector {
         let Some(original) = self.source().get_untracked().filter(|source| source.recovery().is_none()) else { return };
         let Some(blob) = original.blob() else { return };
         let files: Vec<_> = [blob].into_iter().chain(like.and_then(|like| like.blob())).collect();
-        self.remote.stand_in(Some(WorkerKind::Full));
         self.recovering.start(async move {
             let recovery = match self.recovering.ask_with(ask::Recover, files.into()).await? {
                 Ok(recovery) if recovery.repair.is_some() => recovery,

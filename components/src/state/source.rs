@@ -6,7 +6,6 @@ use send_wrapper::SendWrapper;
 use web_sys::{Blob, File};
 
 use super::job::Run;
-use super::remote::WorkerKind;
 use crate::browser;
 use crate::client::{Attached, Ending};
 
@@ -171,14 +170,6 @@ impl FileSource {
     pub(crate) fn compare_request(sides: &[Self; 2], budget: u64) -> (ask::Compare, Attached) {
         let [(first, first_blobs), (second, second_blobs)] = sides.each_ref().map(Self::chosen);
         (ask::Compare { sides: [first, second], budget }, [first_blobs, second_blobs].concat().into())
-    }
-
-    /// The worker that it takes in place of the usual one.
-    pub(crate) fn worker(&self) -> Option<WorkerKind> {
-        match self.content {
-            Content::Folder { .. } | Content::Differences { .. } => Some(WorkerKind::Dataset),
-            _ => self.has_keys().then_some(WorkerKind::Full),
-        }
     }
 
     /// Opens it in the job's worker.

@@ -1,4 +1,4 @@
-//! The worker that reads files. `public/loader.js` starts it.
+//! The engine without the message loop, for a benchmark that runs in a worker of its own.
 
 use std::rc::Rc;
 
@@ -7,16 +7,10 @@ use parquet_inspector::engine::{Collector, ParquetFile};
 use parquet_inspector::model::{
     DEFAULT_BUDGET, ExportFormat, ExportRequest, FieldId, InspectError, PreviewRequest, RowWindow, Summary,
 };
-use parquet_inspector::worker::{self, Activity, BlobSource, file_routes};
+use parquet_inspector::worker::{Activity, BlobSource};
 use wasm_bindgen::prelude::*;
 
-/// Starts answering the page.
-#[wasm_bindgen]
-pub fn serve() {
-    worker::serve(file_routes());
-}
-
-/// The same engine without the message loop, for a benchmark that runs in a worker of its own.
+/// An open file.
 #[wasm_bindgen]
 pub struct DirectFile {
     file: Rc<ParquetFile>,
@@ -57,5 +51,3 @@ impl DirectFile {
         wasm_bindgen_futures::future_to_promise(async { Ok(read.await.map_err(JsError::from)?.into()) })
     }
 }
-
-fn main() {}

@@ -1,4 +1,4 @@
-// The part of the worker's generated bindings that the adapter uses; see src/bin/reader.rs.
+// The part of the worker's generated bindings that the adapters use; see src/bin/worker.
 
 export default function init(options: { module_or_path: string }): Promise<unknown>
 
@@ -7,4 +7,9 @@ export class DirectFile {
   describe(): string
   rows(first: number, count: number, fields: (number | undefined)[]): Promise<string>
   free(): void
+}
+
+export class RemoteControl {
+  constructor(url: string)
+  ask(name: string, request: string, file?: Blob): Promise<string>
 }

@@ -1,6 +1,8 @@
 //! The page's end of a worker, for a benchmark that has no page.
 
+use futures::future::LocalBoxFuture;
 use std::rc::Rc;
+use wasm_split_helpers::wasm_split;
 
 use js_sys::Promise;
 use serde::Serialize;
@@ -18,7 +20,7 @@ pub struct RemoteControl(Rc<Connection>);
 
 #[wasm_bindgen]
 impl RemoteControl {
-    /// `url` is that of `loader.js`, with the worker's name.
+    /// `url` is that of `loader.js`.
     #[wasm_bindgen(constructor)]
     pub fn new(url: String) -> Result<RemoteControl, JsError> {
         let connection = Connection::new(url, WATCHDOG_MS, Box::new(|_| ()));
@@ -28,20 +30,24 @@ impl RemoteControl {
 
     /// Gives the answer as JSON: of a preview, its rows; of an export, its file's size.
     pub fn ask(&self, name: String, request: String, file: Option<Blob>) -> Promise {
-        let connection = self.0.clone();
-        let exchange = async move {
-            let errand = Exchange { connection, request, file };
-            match name.as_str() {
-                ask::Open::NAME => json(&errand.run::<ask::Open>().await?.0),
-                ask::CountMatches::NAME => json(&errand.run::<ask::CountMatches>().await?.0),
-                ask::ProfileOf::NAME => json(&errand.run::<ask::ProfileOf>().await?.0),
-                PreviewRequest::NAME => Ok(errand.run::<PreviewRequest>().await?.0.table.to_json()),
-                ExportRequest::NAME => json(&errand.run::<ExportRequest>().await?.1.map(|file| file.size())),
-                _ => Err(JsError::new("there is no such request")),
-            }
-        };
-        wasm_bindgen_futures::future_to_promise(async { Ok(exchange.await?.into()) })
+        let exchange = Exchange { connection: self.0.clone(), request, file };
+        wasm_bindgen_futures::future_to_promise(async { Ok(answer(name, exchange).await.await?.into()) })
     }
+}
+
+/// Split off, so that a first preview does not wait for it.
+#[wasm_split(seldom)]
+fn answer(name: String, exchange: Exchange) -> LocalBoxFuture<'static, Result<String, JsError>> {
+    Box::pin(async move {
+        match name.as_str() {
+            ask::Open::NAME => json(&exchange.run::<ask::Open>().await?.0),
+            ask::CountMatches::NAME => json(&exchange.run::<ask::CountMatches>().await?.0),
+            ask::ProfileOf::NAME => json(&exchange.run::<ask::ProfileOf>().await?.0),
+            PreviewRequest::NAME => Ok(exchange.run::<PreviewRequest>().await?.0.table.to_json()),
+            ExportRequest::NAME => json(&exchange.run::<ExportRequest>().await?.1.map(|file| file.size())),
+            _ => Err(JsError::new("there is no such request")),
+        }
+    })
 }
 
 fn json(answer: &impl Serialize) -> Result<String, JsError> {

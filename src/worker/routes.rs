@@ -1,0 +1,106 @@
+//! Which code answers which request. All that a first preview does not need is downloaded when it is first asked for.
+//!
+//! `parquet-inspector-assets` cuts the worker at each `wasm_split` function. What only that reaches is a file of its own.
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use gloo_timers::callback::Interval;
+use serde_bytes::ByteBuf;
+use wasm_split_helpers::{SplitLoaderError, wasm_split};
+
+use super::activity::notify;
+use super::{Notice, pack, unpack};
+use crate::engine::{
+    Errand, FindMatches, FirstLook, FirstRows, ReadFields, Respond, Result, SecondLook, Session, Source, Task,
+    WriteRows,
+};
+use crate::model::{
+    Ask, ColumnsExport, ExportRequest, InspectError, PreviewRequest, Query, ReportOptions, Role, Spelling, ask,
+};
+
+pub const OTHER_BUILD: &str = "the page and the worker are from different builds";
+/// During a download, the page's watchdog hears from the worker this often.
+const LOADING_NOTICE_MS: u32 = 200;
+
+type Sources = Vec<Box<dyn Source>>;
+pub type Answer =
+    for<'a> fn(&'a Session, &[u8], Spelling, Sources, &'a dyn Task) -> LocalBoxFuture<'a, Result<ByteBuf>>;
+type Loaded = Result<&'static [Answer], SplitLoaderError>;
+
+/// Requests whose code is downloaded together.
+struct Part {
+    requests: &'static [(&'static str, Role)],
+    /// Gives their answers, in the same order.
+    load: fn() -> LocalBoxFuture<'static, Loaded>,
+}
+
+const fn answer<R: Respond>() -> Answer {
+    |session, request, spelling, sources, task| {
+        let request: R = unpack(request).expect(OTHER_BUILD);
+        Box::pin(async move { Ok(pack(&session.ask_spelled(request, spelling, sources, task).await?)) })
+    }
+}
+
+macro_rules! part {
+    (@with $load:expr, $($request:ty),+) => {
+        Part { requests: &[$((<$request>::NAME, <$request>::ROLE)),+], load: || $load.boxed_local() }
+    };
+    (at once: $($request:ty),+ $(,)?) => {
+        part!(@with async { Ok(const { &[$(answer::<$request>()),+] } as &[Answer]) }, $($request),+)
+    };
+    ($name:ident: $($request:ty),+ $(,)?) => {{
+        #[wasm_split($name, fallible)]
+        fn $name() -> Loaded {
+            Ok(const { &[$(answer::<$request>()),+] })
+        }
+        part!(@with $name(), $($request),+)
+    }};
+}
+
+/// Few, since what any two of them share is one more file.
+static PARTS: [Part; 4] = [
+    part!(at once:
+        ask::Open, ask::Allow, PreviewRequest, ask::WholeValue,
+        ask::CheckConditions, ask::CountMatches, ask::CountFurther, ask::Positions,
+        Errand<FindMatches>, Errand<FirstRows>, Errand<ReadFields>,
+        // Their loops would be slow to call across parts.
+        ExportRequest, ColumnsExport, Errand<WriteRows>,
+    ),
+    part!(analysis:
+        Query, ReportOptions, ask::GroupRows, ask::Columns, ask::Chunks, ask::Pages, ask::Layout, ask::FooterNodes,
+        ask::Skipping, ask::Readers, ask::Verify, ask::Findings,
+        ask::ProfileOf, Errand<FirstLook>, Errand<SecondLook>,
+    ),
+    part!(tables:
+        ask::OpenTable, ask::TableSchema, ask::HomeOf, ask::Versions,
+        ask::OpenDataset, ask::AddParts, ask::AddFailedPart, ask::DatasetView,
+        ask::Compare, ask::SuggestKey, ask::WhyLarger, ask::OpenDifferences,
+    ),
+    part!(seldom: ask::TrySizes, ask::OpenWithKeys, ask::Recover),
+];
+
+/// One type of request.
+#[derive(Clone, Copy)]
+pub struct Route {
+    pub name: &'static str,
+    pub role: Role,
+    part: &'static Part,
+    position: usize,
+}
+
+impl Route {
+    pub fn named(name: &str) -> Option<Self> {
+        PARTS.iter().find_map(|part| {
+            let position = part.requests.iter().position(|(known, _)| *known == name)?;
+            let (name, role) = part.requests[position];
+            Some(Self { name, role, part, position })
+        })
+    }
+
+    /// After a failure, the next call tries again.
+    pub async fn load(self) -> Result<Answer> {
+        let _still_loading = Interval::new(LOADING_NOTICE_MS, || notify(Notice::Loading));
+        let answers = (self.part.load)().await.map_err(|_| InspectError::WorkerLoad(super::helpers::loader_path()))?;
+        Ok(answers[self.position])
+    }
+}
