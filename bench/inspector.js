@@ -1,8 +1,11 @@
-// The adapter for peers/run.mjs and scan.mjs: the worker's own wasm from the release build, with every cell spelled out.
+// The adapter for peers/run.mjs and scan.mjs: the worker's own wasm from the release build, with every cell whole.
 
 import init, { DirectFile } from '/static/parquet-inspector/worker.js'
 
 export { scan } from './scan.js'
+
+/** Of a window of more bytes, a preview would hold only the start of each value. */
+const LARGEST_PREVIEW = 16 * 2 ** 20
 
 export const load = () => init({ module_or_path: '/static/parquet-inspector/worker_bg.wasm' })
 
@@ -22,14 +25,10 @@ export async function open(blob) {
     columns: [...ids.keys()],
     /** @type {(start: number, count: number, columns: string[]) => Promise<unknown[][]>} */
     async read(start, count, columns) {
+      const wanted = columns.map(name => ids.get(name))
+      if ((blob.size / rows) * count > LARGEST_PREVIEW) return file.stream(start, count, wanted)
       /** @type {Record<string, unknown>[]} */
-      const objects = JSON.parse(
-        await file.rows(
-          start,
-          count,
-          columns.map(name => ids.get(name)),
-        ),
-      )
+      const objects = JSON.parse(await file.preview(start, count, wanted))
       return objects.map(row => columns.map(name => widened(name, row[name])))
     },
     close: () => file.free(),

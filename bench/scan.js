@@ -56,7 +56,7 @@ class Opened {
   }
 
   profile(/** @type {string} */ name) {
-    return this.ask('ProfileOf', { leaf: this.leaf(name), filter: filterOf() })
+    return this.ask('ProfileOf', { leaf: this.leaf(name), filter: filterOf(), is_awaited: true })
   }
 }
 

@@ -5,7 +5,8 @@ export default function init(options: { module_or_path: string }): Promise<unkno
 export class DirectFile {
   static open(blob: Blob): Promise<DirectFile>
   describe(): string
-  rows(first: number, count: number, fields: (number | undefined)[]): Promise<string>
+  stream(first: number, count: number, fields: (number | undefined)[]): Promise<unknown[][]>
+  preview(first: number, count: number, fields: (number | undefined)[]): Promise<string>
   free(): void
 }
 

@@ -98,13 +98,15 @@ impl ParquetFile {
 
     /// As [`Self::preview`], and tells `task` how its filter and its sort get on.
     pub async fn preview_with(&self, request: &PreviewRequest, task: &dyn Task) -> Result<Preview> {
-        let preview = self.records.preview_with(request, task).await?;
+        self.records.preview_with(request, task).await.inspect(|preview| self.note_failures(request, preview))
+    }
+
+    pub(super) fn note_failures(&self, request: &PreviewRequest, preview: &Preview) {
         for (field, column) in request.fields.iter().zip(&preview.table.columns) {
             if let Some(failure) = &column.failure {
                 self.note_damage(failure, Place::Column(self.metadata().schema().fields[field.0].leaves.start));
             }
         }
-        Ok(preview)
     }
 
     /// How each stored column is stored, largest first.

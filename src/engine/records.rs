@@ -1,5 +1,6 @@
 //! What can be asked of any rows: those of a file, of a table, or of the differences between two.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::Result;
@@ -7,12 +8,12 @@ use super::analysis::profile;
 use super::io::{Collector, Task};
 use super::present::preview_of;
 use super::scan::{
-    Chore, Errand, Lister, Patience, Predicate, Relation, export, export_columns, read_positions, read_window,
-    whole_value, window_rows,
+    Chore, Errand, Lister, Patience, Predicate, Relation, RowReader, export, export_columns, read_positions,
+    read_window, whole_value, window_rows,
 };
 use crate::model::{
     ColumnsExport, Condition, ExportRequest, FieldId, Filter, Listing, MatchCount, OwnedCell, Preview, PreviewRequest,
-    Profile, RowWindow, Spelling, Written,
+    Profile, RowWindow, Spelling, Table, Written, ask,
 };
 
 /// Rows to show, filter, sort, profile and export.
@@ -53,17 +54,30 @@ impl Records {
 
     /// As [`Self::preview`], and tells `task` how its filter and its sort get on.
     pub async fn preview_with(&self, request: &PreviewRequest, task: &dyn Task) -> Result<Preview> {
-        let relation = &*self.relation;
-        let window = if request.listing.is_whole_file() {
-            let rows = window_rows(request.window, self.rows())?;
-            read_window(relation, &request.fields, &rows.into(), &request.crashed).await?
-        } else {
-            let patience = if request.takes_first_matches { Patience::FirstRow } else { Patience::AllRows };
-            let listed = self.lister.list(&request.listing)?;
-            let positions = listed.positions(request.window.range(), patience, task).await?;
-            read_positions(relation, &request.fields, &positions, &request.crashed).await?
-        };
-        Ok(preview_of(relation.schema(), &request.fields, window))
+        if request.listing.is_whole_file() {
+            return self.window(request).await;
+        }
+        let patience = if request.takes_first_matches { Patience::FirstRow } else { Patience::AllRows };
+        let positions = self.lister.list(&request.listing)?.positions(request.window.range(), patience, task).await?;
+        let window = read_positions(&*self.relation, &request.fields, &positions, &request.crashed).await?;
+        Ok(preview_of(self.relation.schema(), &request.fields, window))
+    }
+
+    /// As [`Self::preview`], whatever the request's filter and order. A program that needs no more links no scan.
+    pub async fn window(&self, request: &PreviewRequest) -> Result<Preview> {
+        let rows = window_rows(request.window, self.rows())?;
+        let window = read_window(&*self.relation, &request.fields, &rows.into(), &request.crashed).await?;
+        Ok(preview_of(self.relation.schema(), &request.fields, window))
+    }
+
+    /// Hands these rows to `take` with every value whole, a small table at a time. Fails if any column does.
+    pub async fn read_rows(&self, fields: &[FieldId], rows: Range<u64>, mut take: impl FnMut(&Table)) -> Result<()> {
+        let existing = rows.start.min(self.rows())..rows.end.min(self.rows());
+        let mut reader = RowReader::new(&*self.relation, fields, existing.into())?;
+        while let Some(table) = reader.next().await? {
+            take(table);
+        }
+        Ok(())
     }
 
     /// The whole value of a field at a row.
@@ -113,7 +127,12 @@ impl Records {
 
     /// What the values of one stored column are like, in the rows that meet a filter.
     pub async fn profile(&self, leaf: usize, filter: &Filter, task: &dyn Task) -> Result<Profile> {
-        let profile = profile(&self.lister.pass(&*self.relation, filter, task).await?, leaf).await?;
+        self.profile_of(&ask::ProfileOf { leaf, filter: filter.clone(), is_awaited: true }, task).await
+    }
+
+    pub(super) async fn profile_of(&self, request: &ask::ProfileOf, task: &dyn Task) -> Result<Profile> {
+        let pass = self.lister.pass(&*self.relation, &request.filter, task).await?;
+        let profile = profile(&if request.is_awaited { pass } else { pass.alone() }, request.leaf).await?;
         Ok(Profile { unreadable_files: self.unreadable_files, ..profile })
     }
 }

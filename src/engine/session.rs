@@ -4,6 +4,8 @@ use std::any::Any;
 use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 use super::Result;
 use super::analysis::{FirstLook, SecondLook};
 use super::file::ParquetFile;
@@ -18,8 +20,8 @@ use super::scan::{Chore, Errand, FindMatches, FirstRows, ReadFields, WriteRows};
 use super::table::{Dataset, Inventory, add_parts};
 use super::tables::{Files, Pair, ParquetTable};
 use crate::model::{
-    Ask, ColumnsExport, DEFAULT_BUDGET, ExportRequest, InspectError, PreviewRequest, Query, ReportOptions, Role,
-    Spelling, Summary, Written, ask,
+    Ask, ColumnsExport, DEFAULT_BUDGET, ExportRequest, InspectError, Preview, PreviewRequest, Query, ReportOptions,
+    Role, Spelling, Summary, Written, ask,
 };
 
 /// What one worker holds: an open file or table, a dataset, or two of them to compare.
@@ -51,6 +53,15 @@ pub struct Context<'a> {
 pub trait Respond: Ask {
     /// See [`Session::ask`].
     fn respond(self, context: Context) -> impl Future<Output = Result<Self::Answer>>;
+}
+
+/// A preview with no filter and no order, which takes far less code. It is packed as any other.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct PlainPreview(PreviewRequest);
+
+impl Ask for PlainPreview {
+    type Answer = Preview;
+    const NAME: &'static str = "PlainPreview";
 }
 
 impl Held {
@@ -134,6 +145,11 @@ impl Context<'_> {
 
     fn records(&self) -> Result<Records> {
         self.held().get(|held| held.records.clone())?.spelled(self.spelling)
+    }
+
+    fn noted(&self, request: &PreviewRequest, preview: Preview) -> Preview {
+        self.held().file.iter().for_each(|file| file.note_failures(request, &preview));
+        preview
     }
 
     fn other<T: 'static>(&self) -> Result<Rc<T>> {
@@ -234,9 +250,9 @@ respond! {
         _ => context.file()?.view(&query, context.task).await,
     },
 
-    PreviewRequest: |request, context| match context.stored_file() {
-        Ok(_) => context.file()?.preview_with(&request, context.task).await,
-        Err(_) => context.records()?.preview_with(&request, context.task).await,
+    PlainPreview: |Self(request), context| Ok(context.noted(&request, context.records()?.window(&request).await?)),
+    PreviewRequest: |request, context| {
+        Ok(context.noted(&request, context.records()?.preview_with(&request, context.task).await?))
     },
     ExportRequest: |request, context| context.records()?.export(&request, context.task).await,
     ColumnsExport: |request, context| context.records()?.export_columns(&request, context.task).await,
@@ -248,7 +264,7 @@ respond! {
     ask::CountMatches: |Self(filter), context| context.records()?.count_matches(&filter, context.task).await,
     ask::CountFurther: |Self(filter), context| context.records()?.count_further(&filter, context.task).await,
     ask::Positions: |Self(listing, window), context| context.records()?.positions(&listing, window, context.task).await,
-    ask::ProfileOf: |Self { leaf, filter }, context| context.records()?.profile(leaf, &filter, context.task).await,
+    ask::ProfileOf: |request, context| context.records()?.profile_of(&request, context.task).await,
 
     ask::Columns: |_, context| context.file()?.columns(context.task).await,
     ask::Chunks: |Self(group), context| context.file()?.chunks(group),

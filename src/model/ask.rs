@@ -161,6 +161,8 @@ pub struct ProfileOf {
     pub leaf: usize,
     /// The rows to look at.
     pub filter: Filter,
+    /// Whether somebody waits for it. If not, it takes only one core, and leaves the others to the grid.
+    pub is_awaited: bool,
 }
 
 /// A value of which a table holds only the start.

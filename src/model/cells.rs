@@ -318,8 +318,8 @@ impl<'a> Cell<'a> {
 
     fn write_json_within(self, out: &mut Vec<u8>, chars: usize) {
         match self.kind {
-            Kind::Null => out.extend(b"null"),
-            Kind::Bool | Kind::Number => out.extend(self.payload),
+            Kind::Null => append(out, b"null"),
+            Kind::Bool | Kind::Number => append(out, self.payload),
             Kind::List | Kind::Object => {
                 let [open, close] = if self.kind == Kind::List { *b"[]" } else { *b"{}" };
                 out.push(open);
@@ -337,6 +337,11 @@ impl<'a> Cell<'a> {
             Kind::Bytes => {
                 out.push(b'"');
                 escape_bytes(self.cut(chars).payload, &JSON_ESCAPES, out);
+                out.push(b'"');
+            }
+            _ if self.payload.len() <= chars && needs_no_escape(self.payload) => {
+                out.push(b'"');
+                append(out, self.payload);
                 out.push(b'"');
             }
             _ => write_json_text(out, self.cut(chars).spelling()),
@@ -363,6 +368,12 @@ impl From<Cell<'_>> for OwnedCell {
     fn from(cell: Cell) -> Self {
         Self { kind: cell.kind, payload: cell.payload.to_vec() }
     }
+}
+
+/// Most text is short and plain, and is quicker copied than written.
+fn needs_no_escape(text: &[u8]) -> bool {
+    const SHORT: usize = 64;
+    text.len() <= SHORT && text.iter().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\'))
 }
 
 pub(super) fn write_json_text(out: &mut Vec<u8>, text: &str) {

@@ -11,8 +11,8 @@ use wasm_split_helpers::{SplitLoaderError, wasm_split};
 use super::activity::notify;
 use super::{Notice, pack, unpack};
 use crate::engine::{
-    Errand, FindMatches, FirstLook, FirstRows, ReadFields, Respond, Result, SecondLook, Session, Source, Task,
-    WriteRows,
+    Errand, FindMatches, FirstLook, FirstRows, PlainPreview, ReadFields, Respond, Result, SecondLook, Session, Source,
+    Task, WriteRows,
 };
 use crate::model::{
     Ask, ColumnsExport, ExportRequest, InspectError, PreviewRequest, Query, ReportOptions, Role, Spelling, ask,
@@ -59,14 +59,11 @@ macro_rules! part {
 
 /// Few, since what any two of them share is one more file.
 static PARTS: [Part; 4] = [
-    part!(at once:
-        ask::Open, ask::Allow, PreviewRequest, ask::WholeValue,
-        ask::CheckConditions, ask::CountMatches, ask::CountFurther, ask::Positions,
-        Errand<FindMatches>, Errand<FirstRows>, Errand<ReadFields>,
-        // Their loops would be slow to call across parts.
-        ExportRequest, ColumnsExport, Errand<WriteRows>,
-    ),
+    part!(at once: ask::Open, ask::Allow, PlainPreview, ask::WholeValue),
     part!(analysis:
+        PreviewRequest, ask::CheckConditions, ask::CountMatches, ask::CountFurther, ask::Positions,
+        Errand<FindMatches>, Errand<FirstRows>, Errand<ReadFields>,
+        ExportRequest, ColumnsExport, Errand<WriteRows>,
         Query, ReportOptions, ask::GroupRows, ask::Columns, ask::Chunks, ask::Pages, ask::Layout, ask::FooterNodes,
         ask::Skipping, ask::Readers, ask::Verify, ask::Findings,
         ask::ProfileOf, Errand<FirstLook>, Errand<SecondLook>,
@@ -89,7 +86,9 @@ pub struct Route {
 }
 
 impl Route {
-    pub fn named(name: &str) -> Option<Self> {
+    pub fn of(name: &str, request: &[u8]) -> Option<Self> {
+        let is_plain = name == PreviewRequest::NAME && unpack::<PreviewRequest>(request)?.listing.is_whole_file();
+        let name = if is_plain { PlainPreview::NAME } else { name };
         PARTS.iter().find_map(|part| {
             let position = part.requests.iter().position(|(known, _)| *known == name)?;
             let (name, role) = part.requests[position];

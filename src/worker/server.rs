@@ -63,7 +63,7 @@ impl Handler for Server {
         activity::note_turn();
         match envelope.message().expect(OTHER_BUILD) {
             Command::Run { name, request, spelling, url } => {
-                let route = Route::named(&name).expect(OTHER_BUILD);
+                let route = Route::of(&name, &request).expect(OTHER_BUILD);
                 let order = Order { route, request, spelling, url, blobs: envelope.blobs() };
                 self.start(envelope.id, order, respond);
             }

@@ -80,7 +80,7 @@ impl Asker<'_> {
             let found = self.ask(ask::Positions(listing, RowWindow::default()), &[]);
             assert!(found.iter().flatten().all(|row| *row < summary.rows));
             self.ask(ask::CountMatches(Filter { duplicates: vec![leaf], ..Filter::default() }), &[]);
-            self.ask(ask::ProfileOf { leaf, filter: Filter::default() }, &[]);
+            self.ask(ask::ProfileOf { leaf, filter: Filter::default(), is_awaited: true }, &[]);
         }
         let parts = self.ask(ask::Layout(0..u64::MAX), &[]).expect("the layout needs only the footer");
         assert_eq!((parts[0].start, parts[parts.len() - 1].end), (0, summary.size));

@@ -45,11 +45,13 @@ export function draw(element, json) {
   // In its default mode, a tooltip is written as HTML.
   const tooltip = { ...options.tooltip, renderMode: 'richText', formatter }
   const chart = init(element, themeOf(element))
-  chart.setOption({ ...options, tooltip, animation: false })
+  // Laid out in the next frame, so that no one task takes long.
+  chart.setOption({ ...options, tooltip, animation: false }, { lazyUpdate: true })
 
   const scheme = matchMedia('(prefers-color-scheme: dark)')
   const recolour = () => chart.setTheme(themeOf(element))
-  const observer = new ResizeObserver(() => chart.resize())
+  // An observer also reports the first size.
+  const observer = new ResizeObserver(() => element.clientWidth === chart.getWidth() || chart.resize())
   scheme.addEventListener('change', recolour)
   observer.observe(element)
   return () => {

@@ -48,7 +48,10 @@ fn panel(scope: Scope, inspector: Inspector, summary: &Arc<Summary>) -> AnyView 
             _ if !is_seen => {}
             Some(_) if inspector.profiles.job.phase() == Phase::Cancelled => {}
             Some(leaf) => inspector.profile_columns(rows, [leaf]),
-            None => inspector.offer_profiles(rows, 0..leaves),
+            None => {
+                inspector.profiles.hurry();
+                inspector.offer_profiles(rows, 0..leaves);
+            }
         };
     let subject = move || {
         filter.track();

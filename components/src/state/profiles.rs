@@ -35,6 +35,8 @@ pub struct ProfileState {
     wanted: RwSignal<VecDeque<Subject>>,
     /// Whether profiles were asked for, of a file where they do not start by themselves.
     has_leave: RwSignal<bool>,
+    /// Whether the user or the host has asked for any of those wanted. The grid's headers alone do not count.
+    is_awaited: StoredValue<bool>,
     /// What the workers before the present one have read.
     read_earlier: RwSignal<u64>,
     pub job: Job<()>,
@@ -46,6 +48,7 @@ impl ProfileState {
             known: RwSignal::default(),
             wanted: RwSignal::default(),
             has_leave: RwSignal::default(),
+            is_awaited: StoredValue::default(),
             read_earlier: RwSignal::default(),
             job: Job::new(reader.another().spelled(reader.spelling)),
         }
@@ -57,6 +60,7 @@ impl ProfileState {
         }
         self.known.write().clear();
         self.wanted.write().clear();
+        self.is_awaited.set_value(false);
     }
 
     pub fn clear(self) {
@@ -64,6 +68,10 @@ impl ProfileState {
         self.has_leave.set(false);
         self.read_earlier.set(0);
         self.job.remote.bytes_read.set(0);
+    }
+
+    pub fn hurry(self) {
+        self.is_awaited.set_value(true);
     }
 
     pub fn bytes_read(self) -> u64 {
@@ -104,6 +112,7 @@ impl Inspector {
         let subjects: Vec<_> = leaves.into_iter().map(|leaf| (scope, leaf)).collect();
         self.profiles.known.write().retain(|subject, profile| profile.is_ok() || !subjects.contains(subject));
         self.profiles.want(subjects);
+        self.profiles.hurry();
         self.run_profiles();
     }
 
@@ -176,15 +185,16 @@ impl Inspector {
     }
 
     async fn work_off_profiles(self) -> Ending<()> {
-        let ProfileState { known, wanted, job, .. } = self.profiles;
+        let ProfileState { known, wanted, is_awaited, job, .. } = self.profiles;
         while let Some(subject @ (scope, leaf)) = wanted.with_untracked(|wanted| wanted.front().copied()) {
             let filter = if scope == ProfileScope::Matches { untrack(|| self.filter()) } else { Filter::default() };
             // The allowance may have grown since the worker started.
             _ = job.ask(ask::Allow(self.budget().get_untracked())).await?;
-            let profile = job.ask(ask::ProfileOf { leaf, filter }).await?;
+            let profile = job.ask(ask::ProfileOf { leaf, filter, is_awaited: is_awaited.get_value() }).await?;
             known.write().insert(subject, profile.map(Arc::new));
             wanted.write().retain(|other| *other != subject);
         }
+        is_awaited.set_value(false);
         Some(Ok(()))
     }
 }

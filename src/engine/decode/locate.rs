@@ -42,16 +42,19 @@ pub async fn pages_of(store: &PageStore, id: ChunkId, rows: Range<u64>) -> Resul
 }
 
 async fn step_towards(store: &PageStore, id: ChunkId, rows: &Range<u64>) -> Step<Result<Vec<PageEntry>>> {
+    let is_flat = store.metadata().leaf(id.leaf).max_repetition == 0;
     loop {
         let (header, walker, ahead) = match store.maps().find(store, id, rows) {
             Ok(pages) => return Step::Ready(pages),
+            Err(Missing::Bytes(range)) if is_flat && foresee(store, id, rows.end, &range).await => continue,
             Err(Missing::Bytes(range)) => return Step::Need(range),
             Err(Missing::RowCount { header, walker, ahead }) => (*header, walker, ahead),
         };
         let chunk = Chunk::alone(store, id);
         let levels = chunk.reads_for(&header, 0.0);
         // More than this is left to the page, which first holds it against the budget.
-        if length(&levels) <= MAX_READ_THROUGH && store.input().held_range(&levels).is_none() {
+        let is_missing = length(&levels) <= MAX_READ_THROUGH && store.input().held_range(&levels).is_none();
+        if is_missing && !foresee(store, id, rows.end, &levels).await {
             return Step::Need(walker.widen(store, levels.start..levels.end + HEADER_GUESS, ahead));
         }
         match count_rows(&chunk, walker.data_pages, &header).await {
@@ -62,6 +65,14 @@ async fn step_towards(store: &PageStore, id: ChunkId, rows: &Range<u64>) -> Step
             count => store.maps().note_rows(store, id, &header, count),
         }
     }
+}
+
+/// Reads the likely starts of many pages, each as long as `next`. Gives whether that has brought `next`.
+async fn foresee(store: &PageStore, id: ChunkId, end: u64, next: &Range<u64>) -> bool {
+    let starts = store.maps().likely_starts(store, id, end, length(next) + HEADER_GUESS);
+    let has_next = starts.first().is_some_and(|first| first.start == next.start);
+    // A read that fails here is tried again alone, and then reported.
+    has_next && store.input().prefetch_some(starts).await.is_ok() && store.input().held_range(next).is_some()
 }
 
 async fn count_rows(chunk: &Chunk<'_>, page: usize, header: &Header) -> Result<RowCount> {

@@ -70,6 +70,12 @@ impl DataPage {
 
     /// Gives it to the cache.
     pub fn keep(mut self, chunk: &Chunk) {
+        self.body.rest();
+        self.pause(chunk);
+    }
+
+    /// As [`Self::keep`], for a reader that will go on at once.
+    pub fn pause(mut self, chunk: &Chunk) {
         let bytes = self.body.suspend() + size_of::<Self>() as u64;
         let key = chunk.page_key(self.header.offset);
         let is_large = chunk.is_large(&self.header);

@@ -124,6 +124,16 @@ impl Slice {
         page.bytes.start..page.bytes.end.min(page.bytes.start + start)
     }
 
+    /// Where the pages have outrun what was read for them, reads the next few together.
+    async fn read_ahead(&self, chunk: &Chunk<'_>, pages: &[PageEntry]) -> Result<()> {
+        if pages.len() < 2 || self.known(chunk, &pages[0]).is_some() {
+            return Ok(());
+        }
+        let mut room = MAX_READ_THROUGH;
+        let fits = |range: &Range<u64>| room.checked_sub(length(range)).map(|left| room = left).is_some();
+        chunk.input().prefetch(pages.iter().map(|page| self.guess_reads(chunk.store(), page)).take_while(fits)).await
+    }
+
     /// Moves rows from the slice's start to `batch` until it has `most_rows` of them or fills `room`, and gives
     /// how many. An empty batch gets at least one.
     pub async fn decode(
@@ -136,15 +146,20 @@ impl Slice {
     ) -> Result<u64> {
         let chunk = Chunk::new(store, self.id, account);
         let mut end = self.rows.end.min(self.rows.start.saturating_add(most_rows));
-        for entry in &self.pages {
+        for (position, entry) in self.pages.iter().enumerate() {
             if end < self.rows.end && entry.first_touched() >= end {
                 break;
             }
             let read = async {
+                self.read_ahead(&chunk, &self.pages[position..]).await?;
                 let mut page = DataPage::open(&chunk, entry.index, entry.bytes.start, entry.share_before(end)).await?;
                 let room = room.min(batch.charge.bytes() + account.free() / 2);
                 let end = page.read_rows(&chunk, entry, self.rows.start..end, room, batch).await?;
-                page.keep(&chunk);
+                if end < self.rows.end {
+                    page.pause(&chunk)
+                } else {
+                    page.keep(&chunk)
+                }
                 Ok(end)
             };
             end = read.await.map_err(|error: InspectError| {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
+use bytes::Bytes;
 use parquet::basic::{CompressionCodec, Encoding};
 use parquet::file::metadata::ParquetMetaData;
 
@@ -15,7 +16,7 @@ use crate::model::{ChunkId, InspectError, units};
 /// One key/value entry. Some writers store bytes that are not UTF-8.
 pub struct Entry {
     pub key: Vec<u8>,
-    pub value: Option<Vec<u8>>,
+    pub value: Option<Bytes>,
 }
 
 /// The fields that arrow-rs skips or refuses.
@@ -73,7 +74,7 @@ impl Extras {
                                 *(if id == idl::key_value::KEY { &mut key } else { &mut value }) = text(reader, kind)?;
                                 Ok(true)
                             })?;
-                            extras.entries.push(Entry { key: key.unwrap_or_default(), value });
+                            extras.entries.push(Entry { key: key.unwrap_or_default(), value: value.map(Bytes::from) });
                         }
                     }
                     (idl::file_metadata::ROW_GROUPS, TType::List) => {
@@ -179,15 +180,23 @@ impl Extras {
         Self { oddities: Vec::new(), ..self }
     }
 
-    pub fn of(metadata: &ParquetMetaData) -> Self {
+    pub fn of(metadata: &ParquetMetaData, footer: &Bytes) -> Self {
         let file = metadata.file_metadata();
         let entries = file.key_value_metadata().into_iter().flatten();
+        let value = |value: &String| shared_with(footer, value.as_bytes());
         Self {
             entries: entries
-                .map(|entry| Entry { key: entry.key.clone().into(), value: entry.value.clone().map(Into::into) })
+                .map(|entry| Entry { key: entry.key.clone().into(), value: entry.value.as_ref().map(value) })
                 .collect(),
             created_by: file.created_by().map(Into::into),
             ..Self::default()
         }
     }
+}
+
+/// A value that takes much of the footer is not held twice.
+fn shared_with(footer: &Bytes, value: &[u8]) -> Bytes {
+    const LEAST_SHARE: usize = 16;
+    let start = (value.len() >= footer.len() / LEAST_SHARE).then(|| memchr::memmem::find(footer, value)).flatten();
+    start.map_or_else(|| Bytes::copy_from_slice(value), |start| footer.slice(start..start + value.len()))
 }

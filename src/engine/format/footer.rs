@@ -176,7 +176,7 @@ impl Footer {
     }
 
     /// Parses the row groups and chunks.
-    pub fn parse(&self, schema: &Schema, detail: Detail) -> Result<(ParquetMetaData, Option<Extras>)> {
+    pub fn parse(&self, schema: &Schema, detail: Detail) -> Result<(ParquetMetaData, Extras)> {
         self.check_group_count(schema)?;
         let options = detail.options().with_schema(schema.physical.clone());
         let decode = |bytes: &[u8]| {
@@ -185,7 +185,8 @@ impl Footer {
         match decode(&self.bytes) {
             Ok(metadata) => {
                 let extras = self.may_be_signed().then(|| Extras::read(&self.bytes, schema).ok()).flatten();
-                Ok((metadata, extras.map(Extras::without_oddities)))
+                let extras = extras.map_or_else(|| Extras::of(&metadata, &self.bytes), Extras::without_oddities);
+                Ok((without_entries(metadata), extras))
             }
             // arrow-rs refuses a whole footer for one field of another type, one text that is not UTF-8,
             // one new codec or one negative offset.
@@ -193,7 +194,7 @@ impl Footer {
                 let Ok(mut masked) = without_misfits(&self.bytes, "FileMetaData") else { return Err(refusal) };
                 let Ok(extras) = Extras::read(&masked, schema) else { return Err(refusal) };
                 extras.mask(&mut masked);
-                Ok((decode(&masked)?, Some(extras)))
+                Ok((without_entries(decode(&masked)?), extras))
             }
         }
     }
@@ -223,4 +224,9 @@ impl Footer {
             |tail: &[u8; SIGNATURE + 1]| tail[0] == 0 && tail.iter().collect::<HashSet<_>>().len() > SIGNATURE / 2;
         self.unlocked.is_some() || self.bytes.last_chunk().is_some_and(signed)
     }
+}
+
+/// [`Extras`] has them, and one may take many MiB.
+fn without_entries(metadata: ParquetMetaData) -> ParquetMetaData {
+    metadata.into_builder().set_key_value_metadata(None).build()
 }

@@ -13,6 +13,7 @@ mod new_chunk;
 mod page_counts;
 mod rewrite;
 mod schema;
+mod skip;
 mod sniff;
 pub mod thrift;
 mod verbatim;

@@ -10,7 +10,7 @@ const FALSE: u8 = 2;
 const MOST_ID_STEP: i16 = 15;
 
 /// The compact protocol's number for a type. A boolean field has its value there instead.
-fn type_code(kind: TType) -> u8 {
+pub(super) fn type_code(kind: TType) -> u8 {
     match kind {
         TType::I08 => 3,
         TType::I16 => 4,

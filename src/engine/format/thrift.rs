@@ -9,6 +9,8 @@ use thrift::protocol::{TCompactInputProtocol, TInputProtocol};
 pub use thrift::{Error, Result};
 use thrift::{ProtocolErrorKind, TConfiguration};
 
+use super::skip::after_value;
+
 /// Deeper than any struct of `parquet.thrift`.
 const MAX_DEPTH: usize = 16;
 /// Lists in the structs that are read whole are short; a long one is damage.
@@ -146,7 +148,11 @@ impl Reader<'_> {
     }
 
     pub fn skip(&mut self, kind: TType) -> Result<()> {
-        self.protocol.skip(kind)
+        match after_value(self.rest.get(), kind) {
+            Some(rest) => self.rest.set(rest),
+            None => self.protocol.skip(kind)?,
+        }
+        Ok(())
     }
 
     pub fn value(&mut self, kind: TType) -> Result<Value> {

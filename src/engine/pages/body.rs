@@ -96,8 +96,12 @@ impl Body {
 
     /// Takes the page off its reader's account, and gives how many bytes it holds.
     pub fn suspend(&mut self) -> u64 {
-        self.stream.iter_mut().for_each(Stream::rest);
         self.charge.suspend()
+    }
+
+    /// Forgets how fast it was being read.
+    pub fn rest(&mut self) {
+        self.stream.iter_mut().for_each(Stream::rest);
     }
 
     pub fn resume(&mut self, chunk: &Chunk) -> Result<()> {

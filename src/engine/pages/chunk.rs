@@ -16,6 +16,8 @@ use crate::model::{ChunkId, InspectError};
 
 /// A small page is decompressed whole, which is faster, if this much of it is wanted.
 const WHOLE_SHARE: f64 = 0.75;
+/// What tells whether compressed data ends with a checksum.
+const FRAME_START: u64 = 5;
 
 pub struct Chunk<'a> {
     store: &'a PageStore,
@@ -114,6 +116,7 @@ impl<'a> Chunk<'a> {
         let levels = if header.raw_levels() == 0 { self.level_bytes_guess(header) } else { 0 };
         let wanted = match header.crc {
             Some(_) => length(&packed.stored),
+            None if share == 0.0 && header.raw_levels() > 0 => FRAME_START,
             None => packed.stored_for(levels + (packed.len as f64 * share) as u64),
         };
         // What lies further in is read by the stream, which may be able to jump there.
@@ -163,7 +166,6 @@ impl<'a> Chunk<'a> {
     }
 
     async fn ends_with_checksum(&self, header: &Header, packed: &Packed, share: f64) -> Result<bool> {
-        const FRAME_START: u64 = 5;
         let start = packed.stored.start..packed.stored.end.min(packed.stored.start + FRAME_START);
         if self.input().held_range(&start).is_none() {
             self.input().prefetch([self.reads_for(header, share)]).await?;

@@ -1,10 +1,11 @@
-//! What to read of a chunk before any of its pages is known. A wrong guess costs time, never a value.
+//! What to read of a chunk before its pages are known. A wrong guess costs time, never a value.
 
 use std::ops::Range;
 
 use parquet::basic::CompressionCodec as Codec;
 
 use super::audit;
+use super::map::PageEntry;
 use super::store::PageStore;
 use super::stream::{PIECE, Packed};
 use super::walker::{HEADER_GUESS, MAX_READ_THROUGH};
@@ -15,6 +16,11 @@ use crate::model::ChunkId;
 /// Rows differ in size, so the read goes on by this part of where they should end. Lists differ more.
 const FLAT_MARGIN: u64 = 8;
 const REPEATED_MARGIN: u64 = 4;
+/// Pages whose sizes differ by no more than this are alike.
+const SIZE_DRIFT: u64 = 64;
+/// Guesses reach this many times as far ahead as pages have been alike, within these counts.
+const FORESIGHT: usize = 4;
+const GUESSED_PAGES: Range<usize> = 12..64;
 
 /// The mean bytes of a data page, if the footer counts them and has been parsed that far.
 pub fn mean_page(store: &PageStore, id: ChunkId) -> Option<u64> {
@@ -73,4 +79,24 @@ fn first_stretch(store: &PageStore, id: ChunkId, ahead: u64) -> u64 {
     // Large pages are hopped over. Where the footer does not tell their size, the first header will.
     let small_page = mean_page(store, id).filter(|page| *page <= cost);
     small_page.map_or(HEADER_GUESS, |page| ahead.saturating_add(2 * page).min(MAX_READ_THROUGH))
+}
+
+/// The first `lead` bytes of the pages that follow `known`, up to row `end`, if many large ones are alike.
+/// Those of numbers or embeddings are, and to hop from each to the next would take a round.
+pub fn likely_starts(store: &PageStore, id: ChunkId, known: &[PageEntry], end: u64, lead: u64) -> Vec<Range<u64>> {
+    let Some(last) = known.last().filter(|last| length(&last.bytes) > lead + store.input().range_cost()) else {
+        return Vec::new();
+    };
+    let size = length(&last.bytes);
+    let alike =
+        known.iter().rev().take(GUESSED_PAGES.end).take_while(|page| length(&page.bytes).abs_diff(size) <= SIZE_DRIFT);
+    let foreseen = (FORESIGHT * alike.count()).min(GUESSED_PAGES.end);
+    let needed = end.saturating_sub(last.rows.end) / length(&last.rows).max(1) + 1;
+    let chunk_end = store.metadata().chunk_range(id).end;
+    let guess = |page: u64| {
+        let start = last.bytes.end + page * size;
+        start - page * SIZE_DRIFT..chunk_end.min(start + page * SIZE_DRIFT + lead)
+    };
+    let guesses: Vec<_> = (0..needed).take(foreseen).map(guess).collect();
+    if guesses.len() >= GUESSED_PAGES.start { guesses } else { Vec::new() }
 }

@@ -9,7 +9,7 @@ use std::ops::Range;
 use bytes::Bytes;
 
 use super::audit::Audit;
-use super::guess::mean_page;
+use super::guess::{likely_starts, mean_page};
 use super::store::PageStore;
 use super::walker::{HEADER_GUESS, Walker};
 use crate::engine::Result;
@@ -96,6 +96,14 @@ impl PageMaps {
         self.with_map(store, id, |map| match map.advance(store, id, rows.end) {
             Some(missing) => Err(missing),
             None => Ok(map.overlapping(store, id, rows)),
+        })
+    }
+
+    /// See [`likely_starts`].
+    pub fn likely_starts(&self, store: &PageStore, id: ChunkId, end: u64, lead: u64) -> Vec<Range<u64>> {
+        self.with_map(store, id, |map| match map.state {
+            State::Walking(_) => likely_starts(store, id, &map.pages, end, lead),
+            _ => Vec::new(),
         })
     }
 

@@ -32,17 +32,23 @@ pub struct Pass<'a> {
     /// It keeps to these.
     span: Range<u64>,
     task: &'a dyn Task,
+    may_share: bool,
     finished: Cell<u64>,
     expected: Cell<u64>,
 }
 
 impl<'a> Pass<'a> {
     pub fn new(relation: &'a dyn Relation, rows: Option<Rc<RoaringTreemap>>, task: &'a dyn Task) -> Self {
-        Self { relation, rows, span: 0..relation.rows(), task, finished: 0.into(), expected: 0.into() }
+        Self { relation, rows, span: 0..relation.rows(), task, may_share: true, finished: 0.into(), expected: 0.into() }
     }
 
     pub fn within(self, span: Range<u64>) -> Self {
         Self { span, ..self }
+    }
+
+    /// Without helpers.
+    pub fn alone(self) -> Self {
+        Self { may_share: false, ..self }
     }
 
     pub fn span(&self) -> Range<u64> {
@@ -60,7 +66,8 @@ impl<'a> Pass<'a> {
     /// Has a chore on one stored column done for all its rows, by as many workers as are worth it.
     pub async fn share_out<C: Chore>(&self, leaf: usize, chore: &C) -> Result<Vec<C::Outcome>> {
         let decoded_rows = self.len().saturating_mul(PAGE_ROWS).min(length(&self.span));
-        let helpers = helpers_for(self.relation, decoded_rows.saturating_mul(self.relation.row_bytes(leaf, 0)));
+        let bytes = decoded_rows.saturating_mul(self.relation.row_bytes(leaf, 0));
+        let helpers = if self.may_share { helpers_for(self.relation, bytes) } else { 0 };
         let errand = |span| Errand { chore: chore.clone(), span, rows: self.rows.clone() };
         let outcomes =
             run_together(self.relation, shares(self.span(), helpers).into_iter().map(errand).collect(), self).await;

@@ -187,7 +187,7 @@ impl Evidence<'_> {
 
     fn entry_bytes(&self, is_wanted: fn(&[u8]) -> bool) -> u64 {
         let entries = self.metadata.entries().iter().filter(|entry| is_wanted(&entry.key));
-        entries.map(|entry| entry.value.as_ref().map_or(0, Vec::len) as u64).sum()
+        entries.map(|entry| entry.value.as_deref().map_or(0, <[u8]>::len) as u64).sum()
     }
 
     /// The remedy is the one that would end it. A footer that is large only beside little data is let be.

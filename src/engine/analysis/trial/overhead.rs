@@ -107,6 +107,7 @@ pub fn file_overhead(metadata: &Metadata) -> u64 {
     let sort_columns = |group| metadata.sorting_columns(group).len() as f64;
     let groups: f64 = (0..metadata.groups()).map(|group| GROUP + SORT_COLUMN * sort_columns(group)).sum();
     let schema: f64 = metadata.schema().nodes.iter().map(|node| NODE + node.name.len() as f64).sum();
-    let entries = metadata.entries().iter().map(|entry| entry.key.len() + entry.value.as_ref().map_or(0, Vec::len));
+    let entries =
+        metadata.entries().iter().map(|entry| entry.key.len() + entry.value.as_deref().map_or(0, <[u8]>::len));
     (FILE + groups + schema + entries.map(|len| ENTRY + len as f64).sum::<f64>()) as u64
 }

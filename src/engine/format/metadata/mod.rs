@@ -56,7 +56,7 @@ impl Metadata {
         let (bare, extras) = footer.parse(&schema, Detail::Bare)?;
         Ok(Self {
             name: name.to_owned(),
-            extras: extras.unwrap_or_else(|| Extras::of(&bare)),
+            extras,
             group_starts: group_starts(&bare)?,
             footer,
             schema,

@@ -6,7 +6,7 @@ mod writer;
 use std::collections::HashSet;
 
 use records::{diagnostics, entry_records, group_records, row_records, schema_records, tag_records};
-use writer::{Object, RecordList};
+use writer::{Json, RecordList};
 
 use crate::engine::Result;
 use crate::engine::analysis::tag;
@@ -14,7 +14,7 @@ use crate::engine::format::{Metadata, Sizes};
 use crate::engine::io::Task;
 use crate::engine::pages::PageStore;
 use crate::engine::scan::{Gatherer, RowReader, RowSet};
-use crate::model::{Cells, ChunkId, ExportFormat, Finding, InspectError, Location, Preview, Table, text_or_bytes};
+use crate::model::{ChunkId, ExportFormat, Finding, InspectError, Location, Preview, Table, text_or_bytes};
 
 const SCHEMA_VERSION: &str = "1.0";
 
@@ -51,17 +51,15 @@ pub async fn write_report(
         ("semantic_tag_count", (0..leaves).filter_map(|leaf| tag(metadata, leaf)).count()),
         ("diagnostic_count", findings.len()),
     ];
-    let mut head = Cells::default();
-    Object::build(&mut head, |top| {
-        top.put("schema_version", SCHEMA_VERSION);
-        top.object("document", |document| {
-            describe(metadata, document, &preview.table, status, omit_values);
-            document.put("record_count", counts.iter().map(|(_, count)| count).sum::<usize>());
-            counts.iter().for_each(|(name, count)| _ = document.put(name, *count));
-        });
-        top.list("warnings", &warnings);
+    let mut json = Json::new(task);
+    json.put("schema_version", SCHEMA_VERSION);
+    json.object("document", |document| {
+        describe(metadata, document, &preview.table, status, omit_values);
+        document.put("record_count", counts.iter().map(|(_, count)| count).sum::<usize>());
+        counts.iter().for_each(|(name, count)| _ = document.put(name, *count));
     });
-    let mut records = RecordList::begin(head.get(0), metadata.name(), task);
+    json.list("warnings", &warnings);
+    let mut records = RecordList::begin(json, metadata.name());
     schema_records(metadata, &mut records)?;
     for group in 0..metadata.groups() {
         task.progress(group as u64, metadata.groups() as u64).await;
@@ -101,7 +99,7 @@ fn has_statistics(metadata: &Metadata, id: ChunkId) -> bool {
     metadata.detailed(id).statistics().is_some() || metadata.detailed(id).geo_statistics().is_some()
 }
 
-fn describe(metadata: &Metadata, document: &mut Object, rows: &Table, status: &str, omit_values: bool) {
+fn describe(metadata: &Metadata, document: &mut Json, rows: &Table, status: &str, omit_values: bool) {
     let included: HashSet<_> =
         rows.columns.iter().filter(|column| column.failure.is_none()).map(|column| &column.name).collect();
     let mut columns = metadata.schema().fields.iter().filter(|field| field.route.is_empty());
@@ -123,7 +121,7 @@ fn describe(metadata: &Metadata, document: &mut Object, rows: &Table, status: &s
     document.objects("metadata", metadata.entries(), |object, entry| {
         object.put("key", text_or_bytes(&entry.key));
         if !omit_values {
-            object.put("value", entry.value.as_deref().map(text_or_bytes));
+            object.put_text("value", entry.value.as_deref().map(text_or_bytes).as_deref());
         }
     });
     document.put("created_by", metadata.created_by()).put("format_version", metadata.format_version());

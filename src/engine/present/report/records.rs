@@ -1,7 +1,7 @@
 //! The records of each type.
 
 use super::has_statistics;
-use super::writer::{Object, Record, RecordList};
+use super::writer::{Json, Record, RecordList};
 use crate::engine::Result;
 use crate::engine::analysis::{chunk_statistics, tag};
 use crate::engine::format::{Metadata, Sizes};
@@ -101,7 +101,7 @@ pub fn group_records(metadata: &Metadata, group: usize, omit_values: bool, recor
 }
 
 /// Named as in DuckDB's `parquet_metadata`.
-fn chunk_attributes(metadata: &Metadata, id: ChunkId, attributes: &mut Object) {
+fn chunk_attributes(metadata: &Metadata, id: ChunkId, attributes: &mut Json) {
     let chunk = metadata.chunk(id);
     let leaf = &metadata.leaf(id.leaf);
     attributes
@@ -130,7 +130,7 @@ fn chunk_attributes(metadata: &Metadata, id: ChunkId, attributes: &mut Object) {
         .put("offset_index_offset", chunk.offset_index_offset());
 }
 
-fn statistics_attributes(metadata: &Metadata, id: ChunkId, omit_values: bool, attributes: &mut Object) {
+fn statistics_attributes(metadata: &Metadata, id: ChunkId, omit_values: bool, attributes: &mut Json) {
     let statistics = chunk_statistics(metadata, id);
     attributes.put("row_group_id", id.group).put("column_id", id.leaf);
     if !omit_values {
@@ -149,9 +149,9 @@ pub fn entry_records(metadata: &Metadata, omit_values: bool, records: &mut Recor
         records.add(
             record("key_value_metadata", index, vec!["metadata".to_owned(), key.clone()], key.clone()),
             |attributes| {
-                attributes.put("key", &key).put("value_size", entry.value.as_ref().map(Vec::len));
+                attributes.put("key", &key).put("value_size", entry.value.as_deref().map(<[u8]>::len));
                 if !omit_values {
-                    attributes.put("value", entry.value.as_deref().map(text_or_bytes));
+                    attributes.put_text("value", entry.value.as_deref().map(text_or_bytes).as_deref());
                 }
             },
         )
@@ -169,7 +169,7 @@ pub fn row_records(metadata: &Metadata, table: &Table, records: &mut RecordList)
             |attributes| {
                 attributes.put("row", position);
                 attributes.object("values", |values| {
-                    table.readable().for_each(|column| _ = values.put(&column.name, column.cells.get(row)))
+                    table.readable().for_each(|column| values.put_named(&column.name, column.cells.get(row)))
                 });
             },
         )
