@@ -1,7 +1,7 @@
-//! The release page is stripped of names, but wasm-bindgen still needs to know its target features.
+//! Splitting the page takes the linker's relocations.
 
 fn main() {
-    if std::env::var("TARGET").is_ok_and(|target| target.starts_with("wasm32")) {
-        println!("cargo::rustc-link-arg=--keep-section=target_features");
+    if cfg!(feature = "split") && std::env::var("TARGET").is_ok_and(|target| target.starts_with("wasm32")) {
+        println!("cargo::rustc-link-arg-bins=--emit-relocs");
     }
 }

@@ -5,7 +5,7 @@
 
 mod split;
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
@@ -20,21 +20,30 @@ fn main() -> Result<()> {
     let (profile, output) = match &arguments[..] {
         [folder] if !folder.to_string_lossy().starts_with('-') => ("worker", Path::new(folder)),
         [flag, folder] if flag == "--quick" => ("quick-worker", Path::new(folder)),
-        _ => bail!("usage: parquet-inspector-assets [--quick] FOLDER"),
+        [flag, wasm, site] if flag == "--split-page" => return split_page(Path::new(wasm), Path::new(site)),
+        _ => bail!("usage: parquet-inspector-assets [--quick] FOLDER | --split-page WASM SITE"),
     };
     let (source, target) = locate()?;
     let build = target.join("parquet-inspector").join(profile);
     compile(&source, &build, profile)?;
     let bound = build.join("bound");
-    split::split(&build.join(TARGET).join(profile).join("worker.wasm"), &bound)?;
+    split::split(&build.join(TARGET).join(profile).join("worker.wasm"), "worker", &bound)?;
     let copy = || -> io::Result<()> {
         copy_changed(&bound, output)?;
-        remove_older_parts(&bound, output)?;
+        split::remove_parts("worker", output, |folder| !bound.join(folder).exists())?;
         copy_changed(&source.join("public"), output)?;
         let styles = files_in(&source.join("style"))?.iter().map(fs::read).collect::<io::Result<Vec<_>>>()?;
         write_changed(&output.join("inspector.css"), &styles.join(&b'\n'))
     };
     copy().with_context(|| format!("writing to {}", output.display()))
+}
+
+/// Replaces the page that Trunk has bound from `wasm` by its parts.
+fn split_page(wasm: &Path, site: &Path) -> Result<()> {
+    let files = files_in(site).with_context(|| format!("reading {}", site.display()))?;
+    let names: Vec<_> = files.iter().filter_map(|file| file.file_name()?.to_str()?.strip_suffix("_bg.wasm")).collect();
+    let [name] = names[..] else { bail!("{} must hold exactly one NAME_bg.wasm", site.display()) };
+    split::split(wasm, name, site)
 }
 
 fn cargo() -> Command {
@@ -89,14 +98,6 @@ fn copy_changed(from: &Path, to: &Path) -> io::Result<()> {
         let copy = to.join(file.file_name().unwrap_or_default());
         if file.is_dir() { copy_changed(file, &copy) } else { write_changed(&copy, &fs::read(file)?) }
     })
-}
-
-/// Removes the parts of workers other than the one in `bound`.
-fn remove_older_parts(bound: &Path, output: &Path) -> io::Result<()> {
-    let is_older = |name: &OsStr| name.to_string_lossy().starts_with("worker-") && !bound.join(name).exists();
-    let mut older =
-        files_in(output)?.into_iter().filter(|path| path.is_dir() && path.file_name().is_some_and(is_older));
-    older.try_for_each(fs::remove_dir_all)
 }
 
 /// In order of name.

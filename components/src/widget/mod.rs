@@ -1,5 +1,7 @@
 //! The all-in-one widget. It arranges the public panels by the public handles, with plain markup between them.
 
+#[cfg(feature = "split")]
+mod later;
 mod panel;
 mod trail;
 mod workspace;
@@ -111,7 +113,9 @@ pub fn ParquetInspector(
     }
 
     let trail = Trail::new(inspector, history);
-    let workspace = Workspace { inspector, dataset, comparison, panels, trail, is_comparing: RwSignal::new(false) };
+    let workspace = Workspace { inspector, dataset, comparison, panels, trail, is_comparing: RwSignal::new(false),
+#[cfg(feature = "split")]
+later: later::LaterCode::new(inspector) };
     let content: Children = Box::new(move || workspace.view());
     let class = Signal::derive(move || format!("pqi-fill {}", class.get().unwrap_or_default()));
     if shows(Panel::Picker) {

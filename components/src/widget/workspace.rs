@@ -23,6 +23,8 @@ pub struct Workspace {
     pub panels: StoredValue<Option<Vec<Panel>>>,
     pub trail: Trail,
     pub is_comparing: RwSignal<bool>,
+    #[cfg(feature = "split")]
+    pub later: super::later::LaterCode,
 }
 
 impl Workspace {
@@ -173,17 +175,21 @@ impl Workspace {
     /// A view is made when it is first shown, and then kept with all that the user has arranged in it.
     fn page(self, panel: Panel, name: &'static str, current: Memo<Option<Panel>>) -> AnyView {
         let is_offered = Memo::new(move |_| self.offers(panel));
+        #[cfg(feature = "split")]
+        let make = move || self.later.content(self, panel);
+        #[cfg(not(feature = "split"))]
+        let make = move || self.content(panel);
         let content = fresh(move || {
             if !matches!(panel, Panel::Dataset | Panel::Compare) {
                 self.inspector.summary().track();
             }
             let was_shown = Memo::new(move |was| was == Some(&true) || current.get() == Some(panel));
-            is_offered.get().then(|| (move || was_shown.get().then(|| untrack(|| self.content(panel)))).into_any())
+            is_offered.get().then(|| (move || was_shown.get().then(|| untrack(make))).into_any())
         });
         view! { <div role="tabpanel" aria-label=name tabindex=(panel != Panel::Preview).then_some(0) hidden=move || current.get() != Some(panel)><h2 class="pqi-unseen">{name}</h2> {content}</div> }.into_any()
     }
 
-    fn content(self, panel: Panel) -> AnyView {
+    pub(super) fn content(self, panel: Panel) -> AnyView {
         let Self { inspector, dataset, .. } = self;
         match (panel, dataset, self.comparison) {
             (Panel::Dataset, Some(dataset), _) => {
