@@ -166,6 +166,17 @@ test('a later part of the worker that fails to load leaves the rows, and can be 
   await expect(groups.getByRole('grid')).toBeVisible()
 })
 
+test('a view whose code fails to load says so, and can be tried again', async ({ app, context }) => {
+  await context.route('**/split_panels.wasm', route => route.abort())
+  await app.open('plain.parquet')
+  const groups = await app.tab('Row groups')
+  await expect(groups.getByRole('alert')).toContainText('view could not be downloaded')
+
+  await context.unrouteAll()
+  await groups.getByRole('button', { name: 'Try again' }).click()
+  await expect(groups.getByRole('grid')).toBeVisible()
+})
+
 test('a worker of another version is named', async ({ app, context }) => {
   await context.route('**/loader.js*', route =>
     route.fulfill({ contentType: 'text/javascript', body: 'postMessage({ notice: "version", text: "9.9.9" })' }),

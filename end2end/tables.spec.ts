@@ -19,6 +19,14 @@ test('a folder has the rows of its parts, says what it lacks, and leads to a row
   await expect(app.row('Preview', 0).nth(1)).toHaveText('9')
 })
 
+test('files that go to the worker in several messages keep their order', async ({ app }) => {
+  await app.choose('Open folder', 'many_parts')
+  await app.filter('id', '=', '207')
+
+  await expect(app.matches).toContainText('1 of 250 rows')
+  await expect(app.row('Preview', 0)).toHaveText(['207', '207'])
+})
+
 test('a Delta table shows its live rows, opens an old version, and compares two', async ({ app, page }) => {
   await app.choose('Open folder', 'delta')
   await expect(app.preview).toContainText('Rows 0–8')

@@ -141,6 +141,8 @@ def datasets() -> None:
         ids = pa.array([part * 2, part * 2 + 1], pa.float64() if part == 5 else pa.int64())
         day = "__HIVE_DEFAULT_PARTITION__" if part == 23 else f"2027-01-0{part % 3 + 1}"
         write(f"dataset/day={day}/part-{part:02}.parquet", {"id": ids, "name": ["a", "b"]})
+    for part in range(250):
+        write(f"many_parts/part-{part:03}.parquet", {"id": [part]})
     (OUT / "dataset/_SUCCESS").touch()
     (OUT / "dataset/broken.parquet").write_bytes(b"PAR1 cut short")
     write("as_integer.parquet", {"id": [9007199254740993, 7], "same": ["a", "b"]})

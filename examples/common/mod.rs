@@ -73,7 +73,9 @@ pub async fn open_file(path: &str) -> Result<ParquetFile, Failure> {
 
 /// For after an answer has been printed.
 pub fn check_complete(summary: &Summary) -> Result<(), Failure> {
-    summary.incompleteness().map_or(Ok(()), |error| Err(error.into()))
+    summary.incompleteness().map_or(Ok(()), Err)?;
+    summary.problems.iter().filter(|_| !summary.is_file()).for_each(|doubt| eprintln!("warning: {doubt}"));
+    Ok(())
 }
 
 /// Runs `command` on the arguments.

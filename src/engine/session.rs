@@ -4,8 +4,6 @@ use std::any::Any;
 use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-
 use super::Result;
 use super::analysis::{FirstLook, SecondLook};
 use super::file::ParquetFile;
@@ -53,15 +51,6 @@ pub struct Context<'a> {
 pub trait Respond: Ask {
     /// See [`Session::ask`].
     fn respond(self, context: Context) -> impl Future<Output = Result<Self::Answer>>;
-}
-
-/// A preview with no filter and no order, which takes far less code. It is packed as any other.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct PlainPreview(PreviewRequest);
-
-impl Ask for PlainPreview {
-    type Answer = Preview;
-    const NAME: &'static str = "PlainPreview";
 }
 
 impl Held {
@@ -250,7 +239,7 @@ respond! {
         _ => context.file()?.view(&query, context.task).await,
     },
 
-    PlainPreview: |Self(request), context| Ok(context.noted(&request, context.records()?.window(&request).await?)),
+    ask::PlainPreview: |Self(request), context| Ok(context.noted(&request, context.records()?.window(&request).await?)),
     PreviewRequest: |request, context| {
         Ok(context.noted(&request, context.records()?.preview_with(&request, context.task).await?))
     },

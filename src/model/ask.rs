@@ -66,6 +66,7 @@ answers! { Asks:
     Query => View,
     ExportRequest => Written,
     ColumnsExport => Written,
+    PlainPreview => Preview,
     ProfileOf => Profile,
     TrySizes => View,
     Recover => Recovery,
@@ -153,6 +154,10 @@ pub struct CountFurther(pub Filter);
 /// Where the rows of a window are in the file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Positions(pub Listing, pub RowWindow);
+
+/// A preview with no filter and no order, which takes far less code. A worker reads any such preview as this.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlainPreview(pub PreviewRequest);
 
 /// What the values of one stored column are like. It has a worker of its own.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -23,6 +23,8 @@ pub enum Command {
         /// The file that goes with it, if that is on a server and not among the envelope's Blobs.
         url: Option<UrlSource>,
     },
+    /// Brings some of the files of the next job.
+    Attach,
     /// Stops the job with the envelope's id.
     Cancel,
 }
@@ -30,6 +32,8 @@ pub enum Command {
 /// From the worker, about the job with the envelope's id.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Event {
+    /// The files of a [`Command::Attach`] have arrived.
+    Attached,
     /// The job goes on.
     Progress(Progress),
     /// The job is over. Holds its answer, [packed](pack).

@@ -14,6 +14,7 @@ use gloo_worker::WorkerBridge;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, MessageEvent, Worker};
 
+use super::outbox::Outbox;
 use super::spawn::spawn;
 
 /// A worker that takes longer than this to hear of a cancel is stuck in one step, and is replaced.
@@ -107,6 +108,7 @@ struct Pending {
 struct Link {
     worker: Worker,
     bridge: WorkerBridge<Bridge<()>>,
+    outbox: Outbox,
     has_started: bool,
     listener: Closure<dyn Fn(web_sys::Event)>,
     replays: BTreeMap<u32, Check>,
@@ -165,7 +167,14 @@ impl Connection {
         };
         let (worker, bridge) =
             spawn(&self.url, listen, self.weakly(Self::on_envelope)).ok_or_else(|| self.load_failure())?;
-        self.link.replace(Some(Link { worker, bridge, has_started: false, listener, replays: BTreeMap::new() }));
+        self.link.replace(Some(Link {
+            worker,
+            bridge,
+            outbox: Outbox::default(),
+            has_started: false,
+            listener,
+            replays: BTreeMap::new(),
+        }));
         Ok(())
     }
 
@@ -208,7 +217,7 @@ impl Connection {
         if self.pending.borrow_mut().remove(&id).is_none() {
             return;
         }
-        self.post(Envelope::new(id, &Command::Cancel, &[]));
+        self.post(|outbox| outbox.push(id, &Command::Cancel, &[]));
         self.restart_watchdog();
         if self.has_started() {
             let replace =
@@ -219,12 +228,15 @@ impl Connection {
 
     fn post_message(&self, message: &Message) -> u32 {
         self.last_id.update(|id| id + 1);
-        self.post(Envelope::new(self.last_id.get(), &message.command, &message.blobs));
+        self.post(|outbox| outbox.push(self.last_id.get(), &message.command, &message.blobs));
         self.last_id.get()
     }
 
-    fn post(&self, envelope: Envelope) {
-        if let Some(link) = &*self.link.borrow() {
+    /// Changes the outbox, and posts all that can go.
+    fn post(&self, change: impl FnOnce(&mut Outbox)) {
+        let Some(link) = &mut *self.link.borrow_mut() else { return };
+        change(&mut link.outbox);
+        while let Some(envelope) = link.outbox.pop() {
             link.bridge.send(envelope);
         }
     }
@@ -276,6 +288,7 @@ impl Connection {
                 let report = self.pending.borrow().get(&envelope.id).map(|pending| pending.on_progress.clone());
                 report.inspect(|report| report(progress));
             }
+            Some(Event::Attached) => self.post(Outbox::release),
             Some(Event::Done(result)) => self.on_done(&envelope, result),
             None => self.fail(other_build(), Culprit::Unknown),
         }

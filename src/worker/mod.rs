@@ -10,6 +10,7 @@ mod bridge;
 mod connection;
 #[cfg(feature = "worker")]
 mod helpers;
+mod outbox;
 #[cfg(feature = "worker")]
 mod routes;
 #[cfg(feature = "worker")]

@@ -11,8 +11,8 @@ use wasm_split_helpers::{SplitLoaderError, wasm_split};
 use super::activity::notify;
 use super::{Notice, pack, unpack};
 use crate::engine::{
-    Errand, FindMatches, FirstLook, FirstRows, PlainPreview, ReadFields, Respond, Result, SecondLook, Session, Source,
-    Task, WriteRows,
+    Errand, FindMatches, FirstLook, FirstRows, ReadFields, Respond, Result, SecondLook, Session, Source, Task,
+    WriteRows,
 };
 use crate::model::{
     Ask, ColumnsExport, ExportRequest, InspectError, PreviewRequest, Query, ReportOptions, Role, Spelling, ask,
@@ -59,7 +59,7 @@ macro_rules! part {
 
 /// Few, since what any two of them share is one more file.
 static PARTS: [Part; 4] = [
-    part!(at once: ask::Open, ask::Allow, PlainPreview, ask::WholeValue),
+    part!(at once: ask::Open, ask::Allow, ask::PlainPreview, ask::WholeValue),
     part!(analysis:
         PreviewRequest, ask::CheckConditions, ask::CountMatches, ask::CountFurther, ask::Positions,
         Errand<FindMatches>, Errand<FirstRows>, Errand<ReadFields>,
@@ -88,7 +88,7 @@ pub struct Route {
 impl Route {
     pub fn of(name: &str, request: &[u8]) -> Option<Self> {
         let is_plain = name == PreviewRequest::NAME && unpack::<PreviewRequest>(request)?.listing.is_whole_file();
-        let name = if is_plain { PlainPreview::NAME } else { name };
+        let name = if is_plain { ask::PlainPreview::NAME } else { name };
         PARTS.iter().find_map(|part| {
             let position = part.requests.iter().position(|(known, _)| *known == name)?;
             let (name, role) = part.requests[position];

@@ -47,6 +47,8 @@ struct Server {
     jobs: Rc<RefCell<HashMap<u32, AbortHandle>>>,
     /// Of the latest such request. All later ones wait for it.
     readiness: Option<Readiness>,
+    /// The files that have come ahead of their request.
+    attached: Vec<Blob>,
 }
 
 /// A request as it has arrived.
@@ -61,12 +63,14 @@ struct Order {
 impl Handler for Server {
     fn receive(&mut self, envelope: Envelope, respond: Box<dyn Fn(Envelope)>) {
         activity::note_turn();
+        self.attached.extend(envelope.blobs());
         match envelope.message().expect(OTHER_BUILD) {
             Command::Run { name, request, spelling, url } => {
                 let route = Route::of(&name, &request).expect(OTHER_BUILD);
-                let order = Order { route, request, spelling, url, blobs: envelope.blobs() };
+                let order = Order { route, request, spelling, url, blobs: std::mem::take(&mut self.attached) };
                 self.start(envelope.id, order, respond);
             }
+            Command::Attach => respond(Envelope::new(envelope.id, &Event::Attached, &[])),
             Command::Cancel => {
                 notify(Notice::Cancelled);
                 self.jobs.borrow_mut().remove(&envelope.id).inspect(AbortHandle::abort);

@@ -11,9 +11,10 @@ use bytes::Bytes;
 use futures::executor::block_on;
 use futures::future::LocalBoxFuture;
 use parquet::basic::{Compression, Encoding};
+use parquet::file::metadata::KeyValue;
 use parquet::file::properties::EnabledStatistics;
-use parquet_inspector::engine::{ParquetFile, Result, Source};
-use parquet_inspector::model::{DEFAULT_BUDGET, MAX_BUDGET};
+use parquet_inspector::engine::{ParquetFile, Result, Source, Task};
+use parquet_inspector::model::{DEFAULT_BUDGET, FieldId, MAX_BUDGET, ReportOptions, Table};
 
 use crate::allocation::peak;
 use crate::common::*;
@@ -178,4 +179,44 @@ fn the_reads_of_a_very_wide_file_are_batched() {
 
     assert_eq!(preview(&file, 0, 1).failures().next(), None);
     assert!(reads.get() < 50, "{} ranges were read", reads.get());
+}
+
+/// Counts what is written, and keeps none of it.
+#[derive(Default)]
+struct Drain(Cell<u64>);
+
+impl Task for Drain {
+    fn progress(&self, _: u64, _: u64) -> LocalBoxFuture<'_, ()> {
+        Box::pin(async {})
+    }
+
+    fn write(&self, bytes: &[u8]) -> Result<()> {
+        self.0.update(|written| written + bytes.len() as u64);
+        Ok(())
+    }
+}
+
+#[test]
+fn a_large_entry_is_copied_only_while_the_footer_is_parsed() {
+    let entry = KeyValue::new("notes".to_owned(), "a \"note\" ".repeat(MIB as usize));
+    let bytes = write([counting(3)], plain().set_key_value_metadata(Some(vec![entry])));
+    let written = Drain::default();
+    let options = ReportOptions { preview: None, omit_values: false };
+
+    let (reported, held) = peak(|| block_on(open(bytes).report(&options, &written)));
+
+    reported.unwrap();
+    assert!(written.0.get() > 2 * 11 * MIB, "it is in the report twice, with its escapes");
+    assert!(held < 11 * MIB, "{held}");
+}
+
+#[test]
+fn rows_that_pass_the_budget_together_are_handed_on_whole() {
+    let file = try_open(write([blobs((0..40).map(|row| 100_000 + row))], plain()), MIB).unwrap();
+    let mut lengths = Vec::new();
+    let take = |table: &Table| lengths.extend(table.columns[0].cells.iter().map(|cell| cell.bytes().len()));
+
+    block_on(file.read_rows(&[FieldId(0)], 5..1000, take)).unwrap();
+
+    assert!(lengths.into_iter().eq(100_005..100_040));
 }

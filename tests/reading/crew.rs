@@ -3,12 +3,18 @@
 use std::cell::Cell;
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 
+use arrow_array::Int64Array;
 use bytes::Bytes;
 use futures::executor::block_on;
 use futures::future::LocalBoxFuture;
 use parquet_inspector::engine::{Brought, Collector, Crew, ParquetFile, Result, Session, Source};
-use parquet_inspector::model::{Spelling, ask};
+use parquet_inspector::model::{
+    Condition, DEFAULT_BUDGET, FieldId, Filter, Operator, PreviewRequest, RowWindow, Spelling, ask,
+};
+
+use crate::common::{counting, plain, write};
 
 const FAILING: u64 = 5;
 
@@ -20,6 +26,11 @@ struct Helped {
 
 /// The file, and how many errands it has sent.
 pub fn open_with_crew(bytes: &Bytes, budget: u64) -> (ParquetFile, Rc<Cell<u64>>) {
+    let (source, errands) = helped(bytes, budget);
+    (block_on(ParquetFile::open("", source, budget)).unwrap(), errands)
+}
+
+fn helped(bytes: &Bytes, budget: u64) -> (Helped, Rc<Cell<u64>>) {
     crate::panics::forbid();
     let helpers = [(); 2].map(|()| Rc::new(Session::default()));
     for helper in &helpers {
@@ -27,8 +38,7 @@ pub fn open_with_crew(bytes: &Bytes, budget: u64) -> (ParquetFile, Rc<Cell<u64>>
         block_on(helper.ask(open, vec![Box::new(bytes.clone())], &Collector::default())).unwrap();
     }
     let errands = Rc::default();
-    let source = Helped { bytes: bytes.clone(), helpers, errands: Rc::clone(&errands) };
-    (block_on(ParquetFile::open("", source, budget)).unwrap(), errands)
+    (Helped { bytes: bytes.clone(), helpers, errands: Rc::clone(&errands) }, errands)
 }
 
 impl Source for Helped {
@@ -65,4 +75,30 @@ impl Crew for Helped {
             Some(Brought { answer, output: Some(Box::new(output.into_bytes())) })
         })
     }
+}
+
+#[test]
+fn no_helper_is_sent_for_a_profile_that_nobody_awaits_or_for_first_matches_that_lie_close() {
+    let bytes = write(
+        [counting(1_000_000), Arc::new(Int64Array::from_iter_values((0..1_000_000).map(|row| row % 5)))],
+        plain(),
+    );
+    let (source, errands) = helped(&bytes, DEFAULT_BUDGET);
+    let (session, task) = (Session::default(), Collector::default());
+    let open = ask::Open { name: String::new(), budget: DEFAULT_BUDGET };
+    block_on(session.ask(open, vec![Box::new(source)], &task)).unwrap();
+    let condition = Condition { leaf: 1, operator: Operator::Equal, values: vec!["3".to_owned()] };
+    let mut first_matches = PreviewRequest::new([FieldId(0), FieldId(1)], RowWindow::default());
+    first_matches.listing.filter.conditions.push(condition);
+    let profile = |is_awaited| {
+        let request = ask::ProfileOf { leaf: 1, filter: Filter::default(), is_awaited };
+        block_on(session.ask(request, Vec::new(), &task)).unwrap()
+    };
+
+    assert_eq!(block_on(session.ask(first_matches, Vec::new(), &task)).unwrap().table.rows, 100);
+    let alone = profile(false);
+    assert_eq!(errands.get(), 0);
+
+    assert_eq!(profile(true), alone);
+    assert!(errands.get() > 0);
 }

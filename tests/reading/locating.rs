@@ -1,11 +1,20 @@
 //! Pages are found by counts that have been checked, and never by what values look like.
 
+use std::cell::Cell;
+use std::ops::Range;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use arrow_array::types::Int64Type;
 use arrow_array::{ArrayRef, BinaryArray, ListArray, StringArray};
+use bytes::Bytes;
+use futures::executor::block_on;
+use futures::future::LocalBoxFuture;
+use parquet::basic::Encoding::PLAIN;
 use parquet::file::properties::WriterPropertiesBuilder;
-use parquet_inspector::model::ErrorKind;
+use parquet::file::properties::WriterVersion::{PARQUET_1_0, PARQUET_2_0};
+use parquet_inspector::engine::{ParquetFile, Result, Source};
+use parquet_inspector::model::{DEFAULT_BUDGET, ErrorKind};
 
 use crate::common::{column, counting, open, plain, preview, write};
 use crate::craft::{self, Page, ints, leaf};
@@ -78,5 +87,48 @@ fn an_offset_index_that_miscounts_rows_gives_way_to_a_walk() {
         bytes[entry + 1] = 0x9E;
 
         assert_eq!(column(&preview(&open(bytes), 1999, 1), 0).unwrap(), [expected]);
+    }
+}
+
+struct Rounds(Bytes, Rc<Cell<u64>>);
+
+impl Source for Rounds {
+    fn size(&self) -> u64 {
+        self.0.size()
+    }
+
+    fn read<'a>(&'a self, ranges: &'a [Range<u64>]) -> LocalBoxFuture<'a, Result<Vec<Bytes>>> {
+        self.1.update(|rounds| rounds + 1);
+        self.0.read(ranges)
+    }
+
+    fn range_cost(&self) -> u64 {
+        4 << 10
+    }
+}
+
+#[test]
+fn pages_that_are_alike_are_found_in_few_rounds_and_one_that_differs_shifts_no_rows() {
+    const PAGES: i64 = 150;
+    for (version, items, odd_row) in
+        [(PARQUET_1_0, None, -1), (PARQUET_2_0, Some(50), -1), (PARQUET_2_0, Some(50), 3210)]
+    {
+        let per_page = 3000 / items.unwrap_or(1);
+        let list = |row| Some(vec![Some(row); if row == odd_row { 500 } else { 50 }]);
+        let values = match items {
+            Some(_) => Arc::new(ListArray::from_iter_primitive::<Int64Type, _, _>((0..PAGES * per_page).map(list))),
+            None => counting(PAGES * per_page),
+        };
+        let settings = unindexed().set_data_page_row_count_limit(per_page as usize).set_write_batch_size(10);
+        let rounds = Rc::default();
+        let source =
+            Rounds(write([values], settings.set_writer_version(version).set_encoding(PLAIN)), Rc::clone(&rounds));
+        let file = block_on(ParquetFile::open("", source, DEFAULT_BUDGET)).unwrap();
+
+        let last = file.rows() - 1;
+        let value = column(&preview(&file, last, 1), 0).unwrap().remove(0);
+
+        assert_eq!(value.matches(&format!("\"{last}\"")).count() as i64, items.unwrap_or(1));
+        assert!(rounds.get() < PAGES as u64 / 4, "{} rounds", rounds.get());
     }
 }

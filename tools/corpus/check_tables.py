@@ -12,6 +12,7 @@ CHECKS: dict[str, SeededCheck] = {
     "Delta": delta.check,
     "Iceberg": iceberg.check,
     "Iceberg with odd names": iceberg.check_names,
+    "Iceberg with a cut list": iceberg.check_cut_list,
     "Iceberg deletes": iceberg_deletes.check,
     "folder": folders.check,
     "differences": differences.check,

@@ -1,5 +1,6 @@
 //! Which rows the window counts among: conditions, the search, a check for duplicates, and the order.
 
+use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use parquet_inspector::model::{Condition, Filter, Listing, MatchCount, Progress, Search, SortOrder, ask};
 
@@ -206,6 +207,16 @@ impl Inspector {
             if count.is_final() {
                 return Some(Ok(()));
             }
+            self.let_first_matches_pass(count).await;
+        }
+    }
+
+    /// The rows of the first matches take several reads, and each would wait for a step of the count.
+    async fn let_first_matches_pass(self, count: MatchCount) {
+        const GLANCE_MS: u32 = 10;
+        let can_be_read = || self.order().get().is_none() && count.matches > self.window().get().first();
+        while untrack(|| self.previews.main.is_running() && can_be_read()) {
+            TimeoutFuture::new(GLANCE_MS).await;
         }
     }
 

@@ -113,9 +113,16 @@ pub fn ParquetInspector(
     }
 
     let trail = Trail::new(inspector, history);
-    let workspace = Workspace { inspector, dataset, comparison, panels, trail, is_comparing: RwSignal::new(false),
-#[cfg(feature = "split")]
-later: later::LaterCode::new(inspector) };
+    let workspace = Workspace {
+        inspector,
+        dataset,
+        comparison,
+        panels,
+        trail,
+        is_comparing: RwSignal::new(false),
+        #[cfg(feature = "split")]
+        later: later::LaterCode::new(inspector),
+    };
     let content: Children = Box::new(move || workspace.view());
     let class = Signal::derive(move || format!("pqi-fill {}", class.get().unwrap_or_default()));
     if shows(Panel::Picker) {

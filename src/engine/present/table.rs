@@ -32,7 +32,7 @@ pub fn table_summary(name: &str, format: TableFormat, table: &JoinedTable) -> Su
     Summary {
         size: table.size(),
         rows: table.rows(),
-        problems: snapshot.unreadable.iter().take(NAMED_FILES).cloned().collect(),
+        problems: snapshot.unreadable.iter().take(NAMED_FILES).chain(&snapshot.doubt).cloned().collect(),
         origin: Origin::Table(facts),
         ..summary_of_columns(name, table.schema(), &obstacles, &meanings(&snapshot.columns))
     }

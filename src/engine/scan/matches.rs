@@ -18,6 +18,8 @@ use crate::model::{Filter, MatchCount};
 
 /// In one round, each worker decodes about this much, so that the count keeps growing.
 const SHARE_BYTES: u64 = 64 << 20;
+/// The first round decodes only this part of the budget, and starts no helper, so that early matches show at once.
+const FIRST_ROUND_SHARE: u64 = 64;
 
 pub struct Matches {
     relation: Rc<dyn Relation>,
@@ -125,6 +127,10 @@ impl Scan {
         let start = self.sifter.searched();
         let rest = relation.rows() - start;
         let row_bytes = self.sifter.row_bytes(relation);
+        if start == 0 && relation.crew().is_some() {
+            let first_rows = relation.budget().size() / FIRST_ROUND_SHARE / row_bytes.max(1) + 1;
+            return self.sifter.set_span(0..rest.min(first_rows));
+        }
         let helpers = helpers_for(relation, rest.saturating_mul(row_bytes));
         let most = if relation.crew().is_some() { SHARE_BYTES / row_bytes.max(1) + 1 } else { rest };
         let shares = shares(start..start + rest.min(most.saturating_mul(helpers as u64 + 1)), helpers);

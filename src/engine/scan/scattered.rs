@@ -26,8 +26,9 @@ pub async fn read_positions(
 ) -> Result<Window> {
     let (rows, places) = in_file_order(positions);
     let row_bytes = row_bytes(relation, fields)?;
-    // Each scattered row costs a good part of a page in each column.
-    let decoded_rows = ((rows.runs().count() as u64).saturating_sub(1) * PAGE_ROWS).min(relation.rows());
+    // Each scattered row costs a good part of a page in each column, unless it lies close to the last.
+    let gaps = rows.runs().zip(rows.runs().skip(1)).map(|(run, next)| next.start - run.start);
+    let decoded_rows: u64 = gaps.map(|gap| gap.min(PAGE_ROWS)).sum();
     let can_share = crashed.is_empty() && row_bytes.saturating_mul(rows.len()) <= relation.budget().batch();
     let helpers = if can_share { helpers_for(relation, decoded_rows.saturating_mul(row_bytes)) } else { 0 };
     let window = match helpers.min(fields.len().saturating_sub(1)) {

@@ -41,6 +41,8 @@ pub struct Snapshot {
     pub obstacles: Vec<(usize, String)>,
     /// Files of a plain folder whose rows are missing, each with an error that names it.
     pub unreadable: Vec<InspectError>,
+    /// Why rows may be missing, though all that the log names can be read.
+    pub doubt: Option<InspectError>,
     pub version: Option<i64>,
     /// The one before it.
     pub previous: Option<i64>,
@@ -56,6 +58,7 @@ impl Snapshot {
             delete_files: HashSet::new(),
             obstacles: Vec::new(),
             unreadable: Vec::new(),
+            doubt: None,
             version: None,
             previous: None,
             is_latest: true,

@@ -91,3 +91,15 @@ def check_names(engine: Engine, _: np.random.Generator, folder: Path) -> None:
     versions = [snapshot.snapshot_id for snapshot in table.snapshots()]
     counts = json.loads(engine.run("diff", folder / "written", folder / "written", "--versions", *versions).stdout)
     expect((counts["added"], counts["same"]), (1, 2), "rows across a rename")
+
+
+def check_cut_list(engine: Engine, random: np.random.Generator, folder: Path) -> None:
+    """A manifest list that has lost a block is still good Avro, like that of the snapshot before."""
+    table = create(folder, [], 2)
+    for start in (0, 10):
+        table.append(random_rows(random, SCHEMA, range(start, start + 10)))
+    expect(engine.run("rows", folder / "written", 0, 100).stderr, b"", "a whole list")
+    shutil.copyfile(*(snapshot.manifest_list.removeprefix("file://") for snapshot in table.snapshots()))
+
+    warning = engine.run("rows", folder / "written", 0, 100).stderr
+    expect(b"the snapshot counts 2 files, but its manifests list 1" in warning, True, f"a cut list: {warning!r}")

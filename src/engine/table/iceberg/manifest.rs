@@ -241,7 +241,7 @@ pub async fn read_manifests(
     let manifests = read_avro(shelf, file, manifest).await?;
     // Avro does not show that it was cut between two blocks.
     let counted: Option<i128> = manifests.iter().map(|manifest| manifest.live_entries.map(i128::from)).sum();
-    let promised = snapshot.summary["total-data-files"].as_str().and_then(|files| files.parse::<i128>().ok());
+    let promised = snapshot.total("data-files");
     if counted.zip(promised).is_some_and(|(counted, promised)| counted == 0 && promised > 0) {
         return Err(shelf.damaged(file, "it lists no files, but its snapshot has some"));
     }

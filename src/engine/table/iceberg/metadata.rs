@@ -80,6 +80,13 @@ fn number_in(name: &str) -> Option<u64> {
     name.trim().rsplit('/').next()?.trim_start_matches('v').split(['-', '.']).next()?.parse().ok()
 }
 
+impl IcebergSnapshot {
+    /// How many of something the table then had, by its writer's count.
+    pub fn total(&self, what: &str) -> Option<u64> {
+        self.summary[format!("total-{what}")].as_str()?.parse().ok()
+    }
+}
+
 impl TableMetadata {
     /// The one with the highest number. A hint may lag behind it, and only shows if later ones are missing.
     pub async fn current(shelf: &Shelf) -> Result<Self> {

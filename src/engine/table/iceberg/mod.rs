@@ -18,7 +18,7 @@ use super::supply::Matching;
 use super::types::Member;
 use crate::engine::Result;
 use crate::engine::io::Task;
-use crate::model::InspectError;
+use crate::model::{InspectError, units};
 
 /// The current snapshot has the current schema, and one that is asked for has the schema of its time.
 pub async fn snapshot(shelf: &std::rc::Rc<Shelf>, version: Option<i64>, task: &dyn Task) -> Result<Snapshot> {
@@ -40,11 +40,24 @@ pub async fn snapshot(shelf: &std::rc::Rc<Shelf>, version: Option<i64>, task: &d
     let delete_files = deletes::apply(shelf, &metadata, &data, &deletes, &mut parts, task).await?;
     Ok(Snapshot {
         delete_files,
+        doubt: chosen.and_then(|snapshot| shortfall(snapshot, data.len() + deletes.len())),
         version: chosen.map(|snapshot| snapshot.snapshot_id),
         previous: chosen.and_then(|snapshot| snapshot.parent_snapshot_id).filter(|id| metadata.snapshot(*id).is_some()),
         is_latest: version.is_none() || version == metadata.current_snapshot(),
         ..Snapshot::new(columns, Matching::Id, parts)
     })
+}
+
+/// Avro does not show that a manifest list was cut between two blocks. Writers have got their totals wrong too, so
+/// this is no reason to refuse.
+fn shortfall(snapshot: &IcebergSnapshot, files: usize) -> Option<InspectError> {
+    let counted = snapshot.total("data-files")?.saturating_add(snapshot.total("delete-files").unwrap_or(0));
+    let text = format!(
+        "the snapshot counts {}, but its manifests list {}; if their list was cut short, these rows are not the table's",
+        units::counted(counted, "file"),
+        units::count(files as u64)
+    );
+    (counted > files as u64).then_some(InspectError::Inconsistent(text))
 }
 
 async fn live_entries(
