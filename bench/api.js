@@ -16,7 +16,7 @@ const browser = await chromium.launch(launchOptions)
 /** @type {(name: string) => Promise<Record<string, number>>} */
 async function timeFile(name) {
   const page = await browser.newPage()
-  await page.goto(`${server.url}/timings.html`)
+  await page.goto(`${server.url}timings.html`)
   await page.locator('input').setInputFiles(path.join(folder, name))
   const times = await page.locator('input').evaluate(async (/** @type {HTMLInputElement} */ input) => {
     const module = await import(new URL('timings.js', location.href).href)

@@ -61,6 +61,8 @@ test('a cut file is recovered with a healthy one, and its repaired copy opens', 
   await app.click('Recover rows')
   const section = page.getByRole('group', { name: 'Recovery' })
   await expect(section).toContainText('Found 4 whole data pages')
+  await app.choose('Choose a healthy file', 'crashed/part-1.parquet')
+  await expect(section).toContainText('that should give the schema is not healthy')
   await app.choose('Choose a healthy file', 'crashed/part-0.parquet')
 
   await expect(section).toContainText('Recovered: Found 200 rows in 2 row groups')

@@ -26,11 +26,15 @@ fn main() -> Result<()> {
     let (source, target) = locate()?;
     let build = target.join("parquet-inspector").join(profile);
     compile(&source, &build, profile)?;
-    let bound = build.join("bound");
+    let bound = build.join("split");
     split::split(&build.join(TARGET).join(profile).join("worker.wasm"), "worker", &bound)?;
     let copy = || -> io::Result<()> {
+        // Pages that are open may still ask for the parts of the build that is replaced.
+        let replaced = fs::read_to_string(output.join("worker.js")).unwrap_or_default();
+        if replaced != fs::read_to_string(bound.join("worker.js"))? {
+            split::remove_parts("worker", output, |folder| !replaced.contains(folder))?;
+        }
         copy_changed(&bound, output)?;
-        split::remove_parts("worker", output, |folder| !bound.join(folder).exists())?;
         copy_changed(&source.join("public"), output)?;
         let styles = files_in(&source.join("style"))?.iter().map(fs::read).collect::<io::Result<Vec<_>>>()?;
         write_changed(&output.join("inspector.css"), &styles.join(&b'\n'))

@@ -36,6 +36,8 @@ pub use records::Records;
 pub use recovery::{Repaired, recover};
 #[cfg(feature = "worker")]
 pub(crate) use scan::{Errand, FindMatches, FirstRows, ReadFields, WriteRows};
+#[cfg(feature = "worker")]
+pub(crate) use session::nothing_open;
 pub use session::{Context, Respond, Session};
 pub use tables::{Files, Pair, ParquetTable};
 pub use value::{ZoneRules, fixed_offset, use_zone_rules};

@@ -53,13 +53,15 @@ pub trait Respond: Ask {
     fn respond(self, context: Context) -> impl Future<Output = Result<Self::Answer>>;
 }
 
+pub fn nothing_open() -> InspectError {
+    InspectError::Invalid("no file is open".to_owned())
+}
+
 impl Held {
     fn get<T>(&self, pick: impl FnOnce(&Self) -> Option<T>) -> Result<T> {
-        let why = match self.file.is_some() || self.other.is_some() {
-            true => "a table cannot be asked what only a file can tell, nor a file what only a table can",
-            false => "no file is open",
-        };
-        pick(self).ok_or_else(|| InspectError::Invalid(why.to_owned()))
+        let misfit = "a table cannot be asked what only a file can tell, nor a file what only a table can";
+        let is_open = self.file.is_some() || self.other.is_some();
+        pick(self).ok_or_else(|| if is_open { InspectError::Invalid(misfit.to_owned()) } else { nothing_open() })
     }
 }
 
@@ -88,7 +90,7 @@ impl Session {
         request.respond(Context { session: self, sources, spelling, task }).await
     }
 
-    /// Does what a [`Crew`](super::Crew) was sent. A worker has routes for that instead, and so links only some of it.
+    /// Does what a [`Crew`](super::Crew) was sent. A worker has routes for that instead, so that their code can come later.
     pub async fn help(&self, name: &str, request: &[u8], spelling: Spelling, task: &dyn Task) -> Option<Vec<u8>> {
         macro_rules! one_of {
             ($($chore:ty),+) => {$(

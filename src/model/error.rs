@@ -116,7 +116,7 @@ pub enum InspectError {
     #[error("the reader crashed on bytes that it could not make sense of")]
     Crashed(String),
     /// The worker could not be loaded. Holds its URL.
-    #[error("the reader could not be loaded from {0}; check the connection and try again")]
+    #[error("the reader could not be loaded from {0}; check the connection and try again, or reload the page")]
     WorkerLoad(String),
     /// The asset folder was built for another version of the library.
     #[error("the page is version {page} but its worker is version {worker}; reload, or rebuild the asset folder")]

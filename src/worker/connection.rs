@@ -200,7 +200,9 @@ impl Connection {
 
     /// The worker stays.
     pub fn cancel_all(self: &Rc<Self>) {
-        self.link.borrow_mut().iter_mut().for_each(|link| link.replays.clear());
+        if let Some(Link { replays, outbox, .. }) = &mut *self.link.borrow_mut() {
+            std::mem::take(replays).into_keys().for_each(|id| outbox.withdraw(id));
+        }
         let ids: Vec<_> = self.pending.borrow().keys().copied().collect();
         ids.into_iter().for_each(|id| self.cancel(id));
     }
@@ -217,7 +219,10 @@ impl Connection {
         if self.pending.borrow_mut().remove(&id).is_none() {
             return;
         }
-        self.post(|outbox| outbox.push(id, &Command::Cancel, &[]));
+        self.post(|outbox| {
+            outbox.withdraw(id);
+            outbox.push(id, &Command::Cancel, &[]);
+        });
         self.restart_watchdog();
         if self.has_started() {
             let replace =

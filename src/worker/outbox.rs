@@ -25,6 +25,13 @@ impl Outbox {
         self.waiting.push_back((Envelope::new(id, command, last), false));
     }
 
+    /// Drops a message whose files have not all gone.
+    pub fn withdraw(&mut self, id: u32) {
+        if self.waiting.iter().any(|(envelope, needs_confirming)| envelope.id == id && *needs_confirming) {
+            self.waiting.retain(|(envelope, _)| envelope.id != id);
+        }
+    }
+
     /// For when the worker has confirmed some files.
     pub fn release(&mut self) {
         self.is_held = false;

@@ -5,11 +5,12 @@
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use gloo_timers::callback::Interval;
+use js_sys::Date;
 use serde_bytes::ByteBuf;
 use wasm_split_helpers::{SplitLoaderError, wasm_split};
 
-use super::activity::notify;
-use super::{Notice, pack, unpack};
+use super::activity::{is_past, notify_read};
+use super::{pack, unpack};
 use crate::engine::{
     Errand, FindMatches, FirstLook, FirstRows, ReadFields, Respond, Result, SecondLook, Session, Source, Task,
     WriteRows,
@@ -19,8 +20,9 @@ use crate::model::{
 };
 
 pub const OTHER_BUILD: &str = "the page and the worker are from different builds";
-/// During a download, the page's watchdog hears from the worker this often.
+/// During a download, the page's watchdog hears from the worker this often, until the download has surely stalled.
 const LOADING_NOTICE_MS: u32 = 200;
+const LONGEST_DOWNLOAD_MS: f64 = 60_000.0;
 
 type Sources = Vec<Box<dyn Source>>;
 pub type Answer =
@@ -98,7 +100,12 @@ impl Route {
 
     /// After a failure, the next call tries again.
     pub async fn load(self) -> Result<Answer> {
-        let _still_loading = Interval::new(LOADING_NOTICE_MS, || notify(Notice::Loading));
+        let start = Date::now();
+        let _signs_of_life = Interval::new(LOADING_NOTICE_MS, move || {
+            if !is_past(start, LONGEST_DOWNLOAD_MS) {
+                notify_read();
+            }
+        });
         let answers = (self.part.load)().await.map_err(|_| InspectError::WorkerLoad(super::helpers::loader_path()))?;
         Ok(answers[self.position])
     }

@@ -19,7 +19,7 @@ use super::helpers::WithHelpers;
 use super::routes::{OTHER_BUILD, Route};
 use super::running::Running;
 use super::{Activity, BlobSource, Bridge, Command, Envelope, Event, Handler, Notice, ObjectCodec, url};
-use crate::engine::{Result, Session, field_being_read, use_zone_rules};
+use crate::engine::{Result, Session, field_being_read, nothing_open, use_zone_rules};
 use crate::model::{Ask, InspectError, Role, Spelling, UrlSource, VERSION, ask};
 
 thread_local! {
@@ -47,8 +47,8 @@ struct Server {
     jobs: Rc<RefCell<HashMap<u32, AbortHandle>>>,
     /// Of the latest such request. All later ones wait for it.
     readiness: Option<Readiness>,
-    /// The files that have come ahead of their request.
-    attached: Vec<Blob>,
+    /// The files that have come ahead of their request, each with its id. That may have been cancelled since.
+    attached: Vec<(u32, Blob)>,
 }
 
 /// A request as it has arrived.
@@ -63,11 +63,13 @@ struct Order {
 impl Handler for Server {
     fn receive(&mut self, envelope: Envelope, respond: Box<dyn Fn(Envelope)>) {
         activity::note_turn();
-        self.attached.extend(envelope.blobs());
+        self.attached.extend(envelope.blobs().into_iter().map(|blob| (envelope.id, blob)));
         match envelope.message().expect(OTHER_BUILD) {
             Command::Run { name, request, spelling, url } => {
+                let own = self.attached.drain(..).filter(|(id, _)| *id == envelope.id);
+                let blobs = own.map(|(_, blob)| blob).collect();
                 let route = Route::of(&name, &request).expect(OTHER_BUILD);
-                let order = Order { route, request, spelling, url, blobs: std::mem::take(&mut self.attached) };
+                let order = Order { route, request, spelling, url, blobs };
                 self.start(envelope.id, order, respond);
             }
             Command::Attach => respond(Envelope::new(envelope.id, &Event::Attached, &[])),
@@ -102,7 +104,8 @@ impl Server {
             };
             let running = Running::new(id, respond);
             // Why the file could not be opened says more than that none is open.
-            let outcome = order.run(&session, &running).await.map_err(|error| failed_opening.clone().unwrap_or(error));
+            let explained = |error| failed_opening.clone().filter(|_| error == nothing_open()).unwrap_or(error);
+            let outcome = order.run(&session, &running).await.map_err(explained);
             _ = ready.send(if role == Role::Opens { outcome.as_ref().err().cloned() } else { failed_opening });
             jobs.borrow_mut().remove(&id);
             notify_read();

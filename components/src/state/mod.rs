@@ -20,11 +20,11 @@ mod tests;
 
 pub use comparison::Comparison;
 pub use dataset::Dataset;
-pub(crate) use inspector::FIRST_COLUMNS;
 pub use inspector::Inspector;
 pub(crate) use job::{Job, Phase, Run};
 pub use keys::KeyProvider;
-pub use opening::{FIRST_COLUMNS, Status};
+pub(crate) use opening::FIRST_COLUMNS;
+pub use opening::Status;
 pub use options::{Options, Theme};
 pub use preview::PreviewState;
 pub use profiles::ProfileScope;

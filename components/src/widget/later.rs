@@ -54,6 +54,7 @@ fn load(job: Job<Content>, part: fn() -> LocalBoxFuture<'static, Loaded>) {
     if untrack(|| job.is_running() || job.is_done()) {
         return;
     }
-    let failure = |_| InspectError::Unavailable("this view could not be downloaded".to_owned());
+    let failure =
+        |_| InspectError::Unavailable("this view could not be downloaded; try again, or reload the page".to_owned());
     job.start_repeatable(move || part().map(move |loaded| Some(loaded.map_err(failure))));
 }

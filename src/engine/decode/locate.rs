@@ -1,5 +1,6 @@
 //! Finds the pages of many chunks at once, so that their reads share batches.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use super::page::DataPage;
@@ -15,6 +16,7 @@ use crate::model::ChunkId;
 /// The pages that hold each chunk's rows.
 pub async fn locate(store: &PageStore, wanted: &[(ChunkId, Range<u64>)]) -> Result<Vec<Result<Vec<PageEntry>>>> {
     store.maps().forget_if_full();
+    let foresight = Foresight::default();
     let mut needed = Vec::new();
     let mut found = Vec::new();
     for (id, rows) in wanted.iter().cloned() {
@@ -23,7 +25,7 @@ pub async fn locate(store: &PageStore, wanted: &[(ChunkId, Range<u64>)]) -> Resu
             needed.extend(first_reads(store, id, &rows));
             continue;
         }
-        match step_towards(store, id, &rows).await {
+        match step_towards(store, id, &rows, &foresight).await {
             Step::Need(range) => needed.push(range),
             Step::Ready(pages) => found.extend(pages.map(|pages| Slice::new(id, rows, pages))),
         }
@@ -34,19 +36,24 @@ pub async fn locate(store: &PageStore, wanted: &[(ChunkId, Range<u64>)]) -> Resu
         let is_light = pages.iter().map(length).sum::<u64>() <= MAX_READ_THROUGH;
         store.input().prefetch_some(needed.into_iter().chain(pages.into_iter().filter(|_| is_light))).await?;
     }
-    store.input().gather(wanted, async |(id, rows)| step_towards(store, *id, rows).await).await
+    store.input().gather(wanted, async |(id, rows)| step_towards(store, *id, rows, &foresight).await).await
 }
 
 pub async fn pages_of(store: &PageStore, id: ChunkId, rows: Range<u64>) -> Result<Vec<PageEntry>> {
     locate(store, &[(id, rows)]).await?.swap_remove(0)
 }
 
-async fn step_towards(store: &PageStore, id: ChunkId, rows: &Range<u64>) -> Step<Result<Vec<PageEntry>>> {
+async fn step_towards(
+    store: &PageStore,
+    id: ChunkId,
+    rows: &Range<u64>,
+    foresight: &Foresight,
+) -> Step<Result<Vec<PageEntry>>> {
     let is_flat = store.metadata().leaf(id.leaf).max_repetition == 0;
     loop {
         let (header, walker, ahead) = match store.maps().find(store, id, rows) {
             Ok(pages) => return Step::Ready(pages),
-            Err(Missing::Bytes(range)) if is_flat && foresee(store, id, rows.end, &range).await => continue,
+            Err(Missing::Bytes(range)) if is_flat && foresight.brings(store, id, rows.end, &range).await => continue,
             Err(Missing::Bytes(range)) => return Step::Need(range),
             Err(Missing::RowCount { header, walker, ahead }) => (*header, walker, ahead),
         };
@@ -54,7 +61,7 @@ async fn step_towards(store: &PageStore, id: ChunkId, rows: &Range<u64>) -> Step
         let levels = chunk.reads_for(&header, 0.0);
         // More than this is left to the page, which first holds it against the budget.
         let is_missing = length(&levels) <= MAX_READ_THROUGH && store.input().held_range(&levels).is_none();
-        if is_missing && !foresee(store, id, rows.end, &levels).await {
+        if is_missing && !foresight.brings(store, id, rows.end, &levels).await {
             return Step::Need(walker.widen(store, levels.start..levels.end + HEADER_GUESS, ahead));
         }
         match count_rows(&chunk, walker.data_pages, &header).await {
@@ -67,12 +74,23 @@ async fn step_towards(store: &PageStore, id: ChunkId, rows: &Range<u64>) -> Step
     }
 }
 
-/// Reads the likely starts of many pages, each as long as `next`. Gives whether that has brought `next`.
-async fn foresee(store: &PageStore, id: ChunkId, end: u64, next: &Range<u64>) -> bool {
-    let starts = store.maps().likely_starts(store, id, end, length(next) + HEADER_GUESS);
-    let has_next = starts.first().is_some_and(|first| first.start == next.start);
-    // A read that fails here is tried again alone, and then reported.
-    has_next && store.input().prefetch_some(starts).await.is_ok() && store.input().held_range(next).is_some()
+/// Reads by guesses. One that fails is tried again without the guesses, and then reported.
+#[derive(Default)]
+struct Foresight {
+    /// A server that is down takes long to give up on, and so is not tried for each chunk.
+    has_failed: Cell<bool>,
+}
+
+impl Foresight {
+    /// Reads the likely starts of many pages, each as long as `next`. Gives whether that has brought `next`.
+    async fn brings(&self, store: &PageStore, id: ChunkId, end: u64, next: &Range<u64>) -> bool {
+        let starts = store.maps().likely_starts(store, id, end, length(next) + HEADER_GUESS);
+        if self.has_failed.get() || starts.first().is_none_or(|first| first.start != next.start) {
+            return false;
+        }
+        self.has_failed.set(store.input().prefetch_some(starts).await.is_err());
+        store.input().held_range(next).is_some()
+    }
 }
 
 async fn count_rows(chunk: &Chunk<'_>, page: usize, header: &Header) -> Result<RowCount> {

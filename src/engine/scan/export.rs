@@ -124,6 +124,10 @@ impl<'a> Output<'a> {
     fn begin(columns: &Table, format: ExportFormat, task: &'a dyn Task) -> Self {
         let mut text = Vec::new();
         let writer = TableWriter::begin(columns, format, &mut text);
+        Self::new(writer, text, task)
+    }
+
+    fn new(writer: TableWriter, text: Vec<u8>, task: &'a dyn Task) -> Self {
         Self { writer, text, progress: RowProgress { task, done: 0, total: 0 }, appended: Written::default() }
     }
 
@@ -169,8 +173,7 @@ impl Chore for WriteRows {
         Box::pin(async move {
             let mut reader = RowReader::new(pass.relation(), &self.fields, pass.span().into())?;
             let writer = TableWriter::resume(reader.table(), self.format);
-            let mut output =
-                Output { writer, text: Vec::new(), ..Output::begin(reader.table(), self.format, pass.task()) };
+            let mut output = Output::new(writer, Vec::new(), pass.task());
             while let Some(table) = reader.next().await? {
                 output.write(table).await?;
             }
