@@ -194,9 +194,13 @@ impl Extras {
     }
 }
 
-/// A value that takes much of the footer is not held twice.
+/// A large value is not held twice.
 fn shared_with(footer: &Bytes, value: &[u8]) -> Bytes {
-    const LEAST_SHARE: usize = 16;
-    let start = (value.len() >= footer.len() / LEAST_SHARE).then(|| memchr::memmem::find(footer, value)).flatten();
+    const LEAST_LEN: usize = 1 << 20;
+    /// A search for all of it would take longer than the parse. Its first bytes hardly occur before it.
+    const SOUGHT_LEN: usize = 256;
+    let sought = value.get(..SOUGHT_LEN).filter(|_| value.len() >= LEAST_LEN);
+    let start = sought.and_then(|sought| memchr::memmem::find(footer, sought));
+    let start = start.filter(|start| footer[*start..].starts_with(value));
     start.map_or_else(|| Bytes::copy_from_slice(value), |start| footer.slice(start..start + value.len()))
 }
