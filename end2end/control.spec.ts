@@ -154,7 +154,10 @@ for (const asset of ['loader.js', 'worker_bg.wasm']) {
   })
 }
 
-test('a later part of the worker that fails to load leaves the rows, and can be tried again', async ({ app, context }) => {
+test('a later part of the worker that fails to load leaves the rows, and can be tried again', async ({
+  app,
+  context,
+}) => {
   await context.route('**/split_analysis.wasm', route => route.abort())
   await app.choose('Browse file', 'plain.parquet')
   await expect(app.preview).toContainText('Rows 0–0')

@@ -256,7 +256,7 @@ impl Connection {
     }
 
     /// Whether its worker has been loaded.
-    pub fn has_started(&self) -> bool {
+    fn has_started(&self) -> bool {
         self.link.borrow().as_ref().is_some_and(|link| link.has_started)
     }
 

@@ -16,7 +16,7 @@ use web_sys::WorkerGlobalScope;
 use super::activity::{Activity, notify_read};
 use super::connection::{Attached, Connection, Fate, Message};
 use crate::engine::{Brought, Crew, Result, Source};
-use crate::model::{Role, Spelling};
+use crate::model::{Role, Spelling, ask};
 
 const MOST_HELPERS: usize = 3;
 /// Less than the page's own, so that a stuck helper does not take its worker along.
@@ -27,6 +27,8 @@ struct Helper {
     connection: Rc<Connection>,
     /// The request that opened its file.
     opening: RefCell<Weak<Message>>,
+    /// Whether it has loaded the code of its chores.
+    is_ready: Rc<Cell<bool>>,
     retirement: Cell<Option<Timeout>>,
 }
 
@@ -51,22 +53,34 @@ impl Helper {
         let read_before = Cell::new(0);
         let on_read = move |read: u64| Activity::Counted.note_read(read.saturating_sub(read_before.replace(read)));
         let connection = Connection::new(scope().location().href(), WATCHDOG_MS, Box::new(on_read));
-        Self { connection, opening: RefCell::default(), retirement: Cell::default() }
+        Self { connection, opening: RefCell::default(), is_ready: Rc::default(), retirement: Cell::default() }
     }
 
     /// Gives whether it runs, or soon will.
     fn open(&self, opening: &Rc<Message>) -> bool {
         if !self.connection.has_worker() {
             self.opening.take();
+            self.is_ready.set(false);
             if self.connection.start_worker().is_err() {
                 return false;
             }
         }
         if !self.opening.replace(Rc::downgrade(opening)).ptr_eq(&Rc::downgrade(opening)) {
             self.connection.replay(opening, Box::new(|opened| opened.map(drop)));
+            self.warm_up();
         }
         self.put_off_retirement();
         true
+    }
+
+    /// Asks something trivial of the part that its chores are in.
+    fn warm_up(&self) {
+        if self.is_ready.get() {
+            return;
+        }
+        let is_ready = self.is_ready.clone();
+        let question = Message::new(&ask::CheckConditions(Vec::new()), Attached::default());
+        self.connection.replay(&question, Box::new(move |answer| answer.map(|_| is_ready.set(true))));
     }
 
     fn put_off_retirement(&self) {
@@ -101,7 +115,7 @@ impl Source for WithHelpers {
 
 impl Crew for WithHelpers {
     fn muster(&self, is_long: bool) -> usize {
-        let is_ready = |helper: &Rc<Helper>| helper.open(&self.opening) && (is_long || helper.connection.has_started());
+        let is_ready = |helper: &Rc<Helper>| helper.open(&self.opening) && (is_long || helper.is_ready.get());
         let readiness: Vec<_> = HELPERS.with(|helpers| helpers.iter().map(is_ready).collect());
         readiness.into_iter().take_while(|is_ready| *is_ready).count()
     }
