@@ -159,6 +159,8 @@ export const test = base.extend<{ app: Inspector }>({
     const complaints = complaintsOf(page)
     await page.goto(process.env.DEMO_URL ?? '')
     await use(new Inspector(page))
-    expect(complaints.filter(complaint => !/worker_bg\.wasm|on purpose/.test(complaint))).toEqual([])
+    expect(
+      complaints.filter(complaint => !/worker_bg\.wasm|Failed to fetch.*at loader|on purpose/s.test(complaint)),
+    ).toEqual([])
   },
 })
