@@ -7,7 +7,7 @@ use super::dictionary::Dictionary;
 use super::page::DataPage;
 use crate::engine::Result;
 use crate::engine::format::is_dictionary;
-use crate::engine::io::{Account, Step, length};
+use crate::engine::io::{Account, Step, fits_in, length};
 use crate::engine::pages::{Chunk, HEADER_GUESS, MAX_READ_THROUGH, PageEntry, PageStore, page_start};
 use crate::model::{ChunkId, InspectError, Spot};
 
@@ -129,9 +129,8 @@ impl Slice {
         if pages.len() < 2 || self.known(chunk, &pages[0]).is_some() {
             return Ok(());
         }
-        let mut room = MAX_READ_THROUGH;
-        let fits = |range: &Range<u64>| room.checked_sub(length(range)).map(|left| room = left).is_some();
-        chunk.input().prefetch(pages.iter().map(|page| self.guess_reads(chunk.store(), page)).take_while(fits)).await
+        let reads = pages.iter().map(|page| self.guess_reads(chunk.store(), page));
+        chunk.input().prefetch(reads.take_while(fits_in(MAX_READ_THROUGH))).await
     }
 
     /// Moves rows from the slice's start to `batch` until it has `most_rows` of them or fills `room`, and gives

@@ -1,4 +1,4 @@
-//! Passes over values in Thrift's compact protocol. The library takes five times as long, which a wide footer shows.
+//! Passes over values in Thrift's compact protocol. The library is slow at that, which a wide footer shows.
 
 use super::rewrite::type_code;
 use super::thrift::TType;

@@ -129,11 +129,7 @@ impl Input {
 
     /// Reads ahead as many of the ranges as fit one batch.
     pub async fn prefetch_some(&self, ranges: impl IntoIterator<Item = Range<u64>>) -> Result<()> {
-        let mut room = READ_AHEAD;
-        self.prefetch(
-            ranges.into_iter().filter(|range| room.checked_sub(length(range)).map(|left| room = left).is_some()),
-        )
-        .await
+        self.prefetch(ranges.into_iter().filter(fits_in(READ_AHEAD))).await
     }
 
     /// Steps all jobs in rounds until each is ready, so that their reads share batches.
@@ -249,6 +245,11 @@ pub fn batches<T>(jobs: &[T], bytes: impl Fn(&T) -> u64) -> Vec<&[T]> {
     }
     runs.extend(Some(&jobs[start..]).filter(|run| !run.is_empty()));
     runs
+}
+
+/// Tests whether a range fits what is left of `room`. Each that does takes its part.
+pub fn fits_in(mut room: u64) -> impl FnMut(&Range<u64>) -> bool {
+    move |range| room.checked_sub(length(range)).map(|left| room = left).is_some()
 }
 
 pub fn length(range: &Range<u64>) -> u64 {

@@ -14,6 +14,6 @@ pub use cache::Key;
 pub use crash::{field_being_read, guard};
 pub use crew::{Brought, Crew};
 pub use disk::list_folder;
-pub use input::{Input, Memory, READ_AHEAD, Step, batches, length};
+pub use input::{Input, Memory, READ_AHEAD, Step, batches, fits_in, length};
 pub use source::Source;
 pub use task::{Collector, Stage, Task};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::row_set::RowSet;
-use crate::engine::io::length;
+use crate::engine::io::{fits_in, length};
 use crate::engine::pages::PageStore;
 use crate::model::ChunkId;
 
@@ -40,9 +40,8 @@ fn for_scan(store: &PageStore, leaf: usize, span: Range<u64>) -> Vec<Range<u64>>
     if chunks(span.clone()).all(|chunk| store.input().held_range(&chunk).is_some()) {
         return Vec::new();
     }
-    let mut room = AHEAD_BYTES;
-    let fits = |chunk: &Range<u64>| room.checked_sub(length(chunk)).map(|left| room = left).is_some();
-    chunks(span.clone()).chain(chunks(span.end..u64::MAX).take(AHEAD_GROUPS).take_while(fits)).collect()
+    let ahead = chunks(span.end..u64::MAX).take(AHEAD_GROUPS).take_while(fits_in(AHEAD_BYTES));
+    chunks(span).chain(ahead).collect()
 }
 
 /// Each chunk that has no offset index, as far as its last wanted row.
