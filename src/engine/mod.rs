@@ -31,7 +31,7 @@ mod value;
 #[cfg(feature = "worker")]
 pub(crate) use analysis::{FirstLook, SecondLook};
 pub use file::ParquetFile;
-pub use io::{Brought, Collector, Crew, Source, Task, field_being_read};
+pub use io::{Brought, Collector, Course, Crew, Source, Task, field_being_read};
 pub use records::Records;
 pub use recovery::{Repaired, recover};
 #[cfg(feature = "worker")]

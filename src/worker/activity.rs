@@ -35,7 +35,6 @@ impl Activity {
         if self == Self::Counted {
             BYTES_READ.set(BYTES_READ.get() + bytes);
         }
-        LAST_TURN.set(Date::now());
         if self != Self::Silent && is_past(LAST_NOTICE.get(), NOTICE_MS) {
             notify_read();
         }

@@ -1,4 +1,4 @@
-//! A Blob's bytes, through a small buffer that is used again and again.
+//! A Blob's bytes, through a buffer that is used again and again.
 //!
 //! `Blob.arrayBuffer` takes twice as long, mostly to fault in fresh memory, and leaves it all as garbage.
 
@@ -12,7 +12,7 @@ use web_sys::{Blob, ReadableStreamByobReader, ReadableStreamReadResult};
 
 use super::Activity;
 
-const BUFFER_BYTES: u32 = 256 << 10;
+const BUFFER_BYTES: u32 = 1 << 20;
 
 thread_local! {
     static SPARE_BUFFERS: RefCell<Vec<ArrayBuffer>> = RefCell::default();
@@ -34,18 +34,30 @@ impl BlobStream {
         Self { reader, unread: Uint8Array::new_with_byte_offset_and_length(&buffer, 0, 0) }
     }
 
-    /// The next `len` bytes, or `None` if the stream fails or ends first.
-    pub async fn take(&mut self, len: usize, activity: Activity) -> Option<Vec<u8>> {
-        let mut bytes = Vec::with_capacity(len);
+    /// Appends the next `len` bytes. Gives `None` if the stream fails or ends first.
+    pub async fn append(&mut self, len: usize, bytes: &mut Vec<u8>, activity: Activity) -> Option<()> {
+        let mut copy = |piece: Uint8Array| {
+            let filled = bytes.len();
+            bytes.resize(filled + piece.length() as usize, 0);
+            piece.copy_to(&mut bytes[filled..]);
+        };
+        self.take(len, activity, &mut copy).await
+    }
+
+    pub async fn skip(&mut self, len: usize, activity: Activity) -> Option<()> {
+        self.take(len, activity, &mut drop).await
+    }
+
+    async fn take(&mut self, mut len: usize, activity: Activity, visit: &mut dyn FnMut(Uint8Array)) -> Option<()> {
         loop {
-            let (filled, available) = (bytes.len(), self.unread.length());
-            let taken = (len - filled).min(available as usize);
-            bytes.resize(filled + taken, 0);
-            self.unread.subarray(0, taken as u32).copy_to(&mut bytes[filled..]);
+            let available = self.unread.length();
+            let taken = len.min(available as usize);
+            visit(self.unread.subarray(0, taken as u32));
             activity.note_read(taken as u64);
-            if bytes.len() == len {
+            len -= taken;
+            if len == 0 {
                 self.unread = self.unread.subarray(taken as u32, available);
-                return Some(bytes);
+                return Some(());
             }
             let read = self.reader.read_with_array_buffer_view(&Uint8Array::new(&self.unread.buffer()));
             let step: ReadableStreamReadResult = JsFuture::from(read).await.ok()?.unchecked_into();

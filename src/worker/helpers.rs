@@ -104,6 +104,14 @@ impl Source for WithHelpers {
         self.source.read(ranges)
     }
 
+    fn expect(&self, ranges: &[Range<u64>]) {
+        self.source.expect(ranges);
+    }
+
+    fn range_cost(&self) -> u64 {
+        self.source.range_cost()
+    }
+
     fn pulse(&self) -> LocalBoxFuture<'_, ()> {
         self.source.pulse()
     }

@@ -9,6 +9,8 @@ mod blob_stream;
 mod bridge;
 mod connection;
 #[cfg(feature = "worker")]
+mod flow;
+#[cfg(feature = "worker")]
 mod helpers;
 mod outbox;
 #[cfg(feature = "worker")]

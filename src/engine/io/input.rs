@@ -18,6 +18,10 @@ pub const READ_AHEAD: u64 = 16 << 20;
 /// Of a range that is held to less than this part, all is read again.
 const LEAST_HELD_SHARE: u64 = 8;
 
+/// A read of this length may be part of a run, which is then expected to go on for this many.
+const LEAST_RUNNING_READ: u64 = 512 << 10;
+const RUNNING_READS: u64 = 8;
+
 /// Something that is known, or the bytes to read before asking again.
 pub enum Step<T> {
     Ready(T),
@@ -93,9 +97,13 @@ impl Input {
     /// Another job's reads may push them out whenever the caller awaits. So [`Self::held`] can come back empty, and
     /// its callers must then ask again, as [`Self::read`] and [`Self::gather`] do.
     pub async fn prefetch(&self, ranges: impl IntoIterator<Item = Range<u64>>) -> Result<()> {
-        let clamped = ranges.into_iter().map(|range| range.start..range.end.min(self.size));
+        self.prefetch_before(ranges.into_iter().collect(), Vec::new()).await
+    }
+
+    /// As [`Self::prefetch`], where the next batches will likely be of the `later` ranges, in order.
+    pub async fn prefetch_before(&self, ranges: Vec<Range<u64>>, later: Vec<Range<u64>>) -> Result<()> {
         let (mut batch, mut missing) = (Vec::new(), Vec::new());
-        for range in clamped.filter(|range| !range.is_empty()) {
+        for range in self.within_file(ranges) {
             match self.held_range(&range) {
                 Some(_) => batch.extend(self.recent.borrow().block_at(self.address + range.start)),
                 None => missing.push(range),
@@ -114,6 +122,7 @@ impl Input {
         let starts: Vec<_> = missing.iter().map(held_start).collect();
         let rests = missing.iter().zip(&starts).map(|(range, start)| range.start + start.len() as u64..range.end);
         let rests: Vec<_> = rests.collect();
+        self.announce(&rests, later);
         let blocks = self.source.read(&rests).await?;
         // Callers ask again until they hold their bytes, so a short read would never end.
         if !blocks.iter().map(|block| block.len() as u64).eq(rests.iter().map(length)) {
@@ -125,6 +134,28 @@ impl Input {
         batch.extend(addresses.zip(starts.into_iter().zip(blocks).map(joined)));
         self.recent.borrow_mut().remember(batch);
         Ok(())
+    }
+
+    /// Tells the source what is to follow `reads`: `later`, or else more of a run that they go on with.
+    fn announce(&self, reads: &[Range<u64>], mut later: Vec<Range<u64>>) {
+        let Some(last) = reads.last() else { return };
+        later.retain(|range| range.start >= last.end);
+        let is_run = reads.len() == 1 && length(last) >= LEAST_RUNNING_READ && self.follows_held(last.start);
+        if later.is_empty() && is_run {
+            later.push(last.end..last.end + RUNNING_READS * length(last));
+        }
+        let later = merge(self.within_file(later).collect(), self.range_cost());
+        if !later.is_empty() {
+            self.source.expect(&[reads, &later].concat());
+        }
+    }
+
+    fn follows_held(&self, offset: u64) -> bool {
+        offset.checked_sub(1).is_some_and(|before| !self.held(before).is_empty())
+    }
+
+    fn within_file(&self, ranges: impl IntoIterator<Item = Range<u64>>) -> impl Iterator<Item = Range<u64>> {
+        ranges.into_iter().map(|range| range.start..range.end.min(self.size)).filter(|range| !range.is_empty())
     }
 
     /// Reads ahead as many of the ranges as fit one batch.

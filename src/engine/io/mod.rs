@@ -2,6 +2,7 @@
 
 mod budget;
 mod cache;
+mod course;
 pub mod crash;
 mod crew;
 mod disk;
@@ -11,6 +12,7 @@ mod task;
 
 pub use budget::{Account, Budget, Charge};
 pub use cache::Key;
+pub use course::Course;
 pub use crash::{field_being_read, guard};
 pub use crew::{Brought, Crew};
 pub use disk::list_folder;

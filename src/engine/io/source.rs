@@ -19,6 +19,10 @@ pub trait Source {
     /// Reads each range. They lie within the file, in order, and do not overlap.
     fn read<'a>(&'a self, ranges: &'a [Range<u64>]) -> LocalBoxFuture<'a, Result<Vec<Bytes>>>;
 
+    /// Says that the next read starts with the first of these ranges, and that later ones will likely go on through
+    /// the others. A source that is quicker in one long read than in many short ones can begin that here.
+    fn expect(&self, _ranges: &[Range<u64>]) {}
+
     /// How many bytes take as long to read as one more range does.
     fn range_cost(&self) -> u64 {
         256 << 10

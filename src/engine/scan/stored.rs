@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::bulk::bulk_reads;
+use super::bulk::read_in_bulk;
 use super::relation::{Batches, Coding, Pending};
 use super::row_set::RowSet;
 use crate::engine::Result;
@@ -40,7 +40,7 @@ impl StoredColumn {
     pub async fn plan(store: &PageStore, leaves: &[usize], rows: &RowSet, coding: Coding) -> Result<Vec<Self>> {
         let metadata = store.metadata();
         let first_group = rows.runs().flat_map(|run| metadata.groups_of(run)).next().map(|(group, _)| group);
-        store.input().prefetch_some(bulk_reads(store, leaves, rows)).await?;
+        read_in_bulk(store, leaves, rows).await?;
         let mut wanted = Vec::new();
         let mut columns = Vec::new();
         for &leaf in leaves {

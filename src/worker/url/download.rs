@@ -1,5 +1,6 @@
 //! One request and its response.
 
+use crate::worker::activity::note_turn;
 use std::ops::Range;
 
 use js_sys::{Date, Reflect, Uint8Array};
@@ -136,6 +137,7 @@ impl Download {
             let piece = Reflect::get(&step, &"value".into()).and_then(JsCast::dyn_into::<Uint8Array>);
             let Ok(piece) = piece else { return Ok(()) };
             Activity::Counted.note_read(piece.length().into());
+            note_turn();
             if !take(piece) {
                 return Ok(());
             }
