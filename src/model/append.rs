@@ -1,4 +1,4 @@
-//! Appending a few bytes. In wasm, a copy of unknown length is a call out to the browser, which takes longer than
+//! Appending and testing a few bytes. In wasm, a copy of unknown length is a call out to the browser, which takes longer than
 //! all else that is done with a short value.
 
 /// As `extend_from_slice`.
@@ -31,8 +31,26 @@ fn append_ends<const LEN: usize>(out: &mut Vec<u8>, bytes: &[u8]) {
     }
 }
 
+/// Whether `test` holds for any byte. Without branches in it, sixteen are tested in one step.
+#[inline(always)]
+pub fn has_any(bytes: &[u8], test: impl Fn(u8) -> bool) -> bool {
+    let in_block = |block: &[u8; 16]| block.iter().fold(0, |found, byte| found | u8::from(test(*byte))) != 0;
+    match bytes.last_chunk() {
+        Some(last) => in_block(last) || bytes.as_chunks().0.iter().any(in_block),
+        None => bytes.iter().any(|byte| test(*byte)),
+    }
+}
+
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_byte_is_found_at_every_place_of_every_length() {
+        let bytes: Vec<u8> = (0..50).collect();
+        for (len, sought) in (0..50).flat_map(|len| (0..50).map(move |sought| (len, sought))) {
+            assert_eq!(super::has_any(&bytes[..len], |byte| byte == sought), usize::from(sought) < len);
+        }
+    }
+
     #[test]
     fn every_length_is_appended_whole() {
         let bytes: Vec<u8> = (1..=40).collect();

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::append;
+use super::append::{append, has_any};
 use super::escape::{JSON_ESCAPES, escape_bytes};
 use super::{spell_bytes, units};
 
@@ -102,6 +102,12 @@ impl Cells {
 
     /// Adds a value. The payload of all kinds but [`Kind::Bytes`] is its UTF-8 spelling.
     pub fn push(&mut self, kind: Kind, payload: &[u8]) {
+        self.push_inline(kind, payload);
+    }
+
+    /// As [`Self::push`], for the loops where a call would take as long.
+    #[inline(always)]
+    pub(crate) fn push_inline(&mut self, kind: Kind, payload: &[u8]) {
         self.begin(kind);
         match u8::try_from(payload.len()) {
             Ok(len) if len != LONG => self.tape.push(len),
@@ -111,6 +117,19 @@ impl Cells {
             }
         }
         append(&mut self.tape, payload);
+    }
+
+    /// As [`Self::push`], for a payload that `write` appends. It is quickest for a short one.
+    #[inline(always)]
+    pub fn push_written(&mut self, kind: Kind, write: impl FnOnce(&mut Vec<u8>)) {
+        self.begin(kind);
+        self.tape.push(LONG);
+        let start = self.tape.len();
+        write(&mut self.tape);
+        match self.tape.len() - start {
+            len if len < LONG.into() => self.tape[start - 1] = len as u8,
+            len => drop(self.tape.splice(start..start, (len as u32).to_le_bytes())),
+        }
     }
 
     /// Adds a missing value.
@@ -370,10 +389,9 @@ impl From<Cell<'_>> for OwnedCell {
     }
 }
 
-/// Most text is short and plain, and is quicker copied than written.
+/// Most text is plain, and is quicker copied than written.
 fn needs_no_escape(text: &[u8]) -> bool {
-    const SHORT: usize = 64;
-    text.len() <= SHORT && text.iter().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\'))
+    !has_any(text, |byte| !matches!(byte, b' '..=b'~') | (byte == b'"') | (byte == b'\\'))
 }
 
 pub(super) fn write_json_text(out: &mut Vec<u8>, text: &str) {
@@ -408,7 +426,7 @@ mod tests {
                 cells.push(Kind::Bytes, b"\\\xff");
             });
         });
-        cells.push_text(&"é".repeat(255));
+        cells.push_written(Kind::Text, |text| text.extend("é".repeat(255).bytes()));
 
         assert_eq!(cells.len(), 2);
         assert_eq!(cells.get(0).json(), r#"{"a\"":["9007199254740993",null,"\\x5C\\xFF"]}"#);

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::append::has_any;
 use super::cells::write_json_text;
 use super::{Cell, Cells, Column, FieldId, Kind, Listing, PreviewRequest, Table, append};
 
@@ -182,7 +183,7 @@ impl TableWriter {
         let Some(csv) = &self.csv else { return };
         let start = out.len();
         for cell in cells {
-            if cell.is_number() || is_plain_text(csv, cell) {
+            if cell.is_number() || is_plain_text(cell) {
                 append(out, cell.bytes());
             } else {
                 let text = cell.text();
@@ -220,11 +221,11 @@ fn write_quoted(quote: u8, field: &[u8], out: &mut Vec<u8>) {
 
 /// Whether its bytes are its text, and nothing in them needs quotes or could start a formula.
 #[inline(always)]
-fn is_plain_text(csv: &csv_core::Writer, cell: Cell) -> bool {
+fn is_plain_text(cell: Cell) -> bool {
     let bytes = cell.bytes();
     matches!(cell.kind(), Kind::Null | Kind::Bool | Kind::Text)
         && bytes.first().is_none_or(u8::is_ascii_alphanumeric)
-        && bytes.iter().all(|byte| !csv.is_special_byte(*byte) && *byte != b';')
+        && !has_any(bytes, |byte| (byte < b' ') | (byte == b'"') | (byte == b',') | (byte == b';'))
 }
 
 fn guard(format: ExportFormat, text: &str) -> Option<String> {
@@ -243,7 +244,7 @@ fn is_formula(text: &str) -> bool {
 /// and so does each line break.
 fn guard_for_csv(text: &str) -> Option<String> {
     const BREAKS: [char; 3] = [';', '\n', '\r'];
-    if !text.bytes().any(|byte| BREAKS.contains(&byte.into())) {
+    if !has_any(text.as_bytes(), |byte| BREAKS.iter().fold(false, |found, mark| found | (byte == *mark as u8))) {
         return is_formula(text).then(|| format!("'{text}"));
     }
     let mut guarded = String::with_capacity(text.len());

@@ -1,7 +1,7 @@
 //! The outside of one job: its progress, and the file that it writes.
 
 use std::any::Any;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell};
 
 use futures::future::LocalBoxFuture;
 use gloo_timers::future::TimeoutFuture;
@@ -15,15 +15,15 @@ use crate::model::{InspectError, Progress};
 /// How often a job reports, and lets a request to cancel through.
 const PULSE_MS: f64 = 40.0;
 /// Output is handed to the browser, which can keep it on disk, in pieces of this size.
-const OUTPUT_PIECE: usize = 4 << 20;
+const OUTPUT_PIECE: u32 = 4 << 20;
 
 pub struct Running {
     id: u32,
     respond: Box<dyn Fn(Envelope)>,
     last_pulse: Cell<f64>,
-    /// An export of no rows is still a file.
-    has_written: Cell<bool>,
-    unflushed: RefCell<Vec<u8>>,
+    /// Holds each piece in turn, since fresh memory is slow. The first write makes it, even one of no bytes.
+    buffer: OnceCell<Uint8Array>,
+    buffered: Cell<u32>,
     pieces: Array,
 }
 
@@ -40,8 +40,8 @@ impl Running {
             id,
             respond,
             last_pulse: Date::now().into(),
-            has_written: false.into(),
-            unflushed: RefCell::default(),
+            buffer: OnceCell::new(),
+            buffered: 0.into(),
             pieces: Array::new(),
         }
     }
@@ -52,7 +52,7 @@ impl Running {
 
     /// All that was written, if anything was.
     pub async fn output(&self) -> Result<Option<Blob>> {
-        if !self.has_written.get() {
+        if self.buffer.get().is_none() {
             return Ok(None);
         }
         self.flush()?;
@@ -65,11 +65,9 @@ impl Running {
     }
 
     fn flush(&self) -> Result<()> {
-        let mut unflushed = self.unflushed.borrow_mut();
-        let piece =
-            Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(&unflushed[..]))).map_err(no_room)?;
-        self.pieces.push(&piece);
-        unflushed.clear();
+        let Some(buffer) = self.buffer.get() else { return Ok(()) };
+        let piece = Array::of1(&buffer.subarray(0, self.buffered.take()));
+        self.pieces.push(&Blob::new_with_u8_array_sequence(&piece).map_err(no_room)?.into());
         Ok(())
     }
 }
@@ -94,12 +92,14 @@ impl Task for Running {
     }
 
     fn write(&self, bytes: &[u8]) -> Result<()> {
-        self.has_written.set(true);
-        for piece in bytes.chunks(OUTPUT_PIECE) {
-            if self.unflushed.borrow().len() + piece.len() > OUTPUT_PIECE {
+        let buffer = self.buffer.get_or_init(|| Uint8Array::new_with_length(OUTPUT_PIECE));
+        for piece in bytes.chunks(OUTPUT_PIECE as usize) {
+            let len = piece.len() as u32;
+            if self.buffered.get() + len > OUTPUT_PIECE {
                 self.flush()?;
             }
-            self.unflushed.borrow_mut().extend_from_slice(piece);
+            let start = self.buffered.replace(self.buffered.get() + len);
+            buffer.subarray(start, start + len).copy_from(piece);
         }
         Ok(())
     }

@@ -46,6 +46,12 @@ impl Unread {
         self.batch.repetitions.get(self.level).copied().unwrap_or(0)
     }
 
+    /// How many levels after this one go on with its list.
+    fn further_items(&self, repetition: i16) -> usize {
+        let later = self.batch.repetitions.get(self.level + 1..).unwrap_or_default();
+        later.iter().take_while(|level| **level == repetition).count()
+    }
+
     fn end_row(&mut self) -> Result<()> {
         self.rows = self.rows.checked_sub(1).ok_or_else(disagreement)?;
         let is_between_rows = if self.rows == 0 { self.level == self.batch.levels } else { self.repetition() == 0 };
@@ -70,7 +76,9 @@ impl<'a> Assembler<'a> {
 
     pub fn rows(&mut self, shape: &Shape, rows: u64, cells: &mut Cells) -> Result<()> {
         if matches!(shape.form, Form::Leaf) && self.streams[0].batch.repetitions.is_empty() {
-            return self.scalars(shape, rows, cells);
+            let stream = &mut self.streams[0];
+            stream.rows = stream.rows.checked_sub(rows).ok_or_else(disagreement)?;
+            return self.scalars(shape, 0, rows as usize, cells);
         }
         for _ in 0..rows {
             self.value(shape, 0, cells)?;
@@ -79,23 +87,29 @@ impl<'a> Assembler<'a> {
         Ok(())
     }
 
-    /// As [`Self::rows`], for a column with one level in each row. Most are such.
+    /// As [`Self::value`], for the next `count` levels of one stored column. Most values are spelled here.
     #[inline(never)]
-    fn scalars(&mut self, shape: &Shape, rows: u64, cells: &mut Cells) -> Result<()> {
-        let kind = &self.schema.leaves[self.first_leaf].kind;
-        let Unread { batch, level, value, rows: rows_left } = &mut self.streams[0];
-        let levels = *level..*level + rows as usize;
-        *rows_left = rows_left.checked_sub(rows).filter(|_| levels.end <= batch.levels).ok_or_else(disagreement)?;
+    fn scalars(&mut self, shape: &Shape, present: i16, count: usize, cells: &mut Cells) -> Result<()> {
+        let kind = &self.schema.leaves[shape.leaves.start].kind;
+        let Unread { batch, level, value, .. } = &mut self.streams[shape.leaves.start - self.first_leaf];
+        let levels = *level..*level + count;
+        if levels.end > batch.levels {
+            return Err(disagreement());
+        }
         *level = levels.end;
         for level in levels {
-            if batch.definition(level) < shape.definition || matches!(kind.annotation, Annotation::Null) {
+            let definition = batch.definition(level);
+            if definition < present {
+                return Err(disagreement());
+            }
+            if definition < shape.definition || matches!(kind.annotation, Annotation::Null) {
                 cells.push_null();
                 continue;
             }
             let Some(bytes) = batch.values.get(*value) else { return Err(disagreement()) };
             *value += 1;
             make_room(&mut self.charge, cells, spell::room_for(kind, bytes.len()))?;
-            self.demoted += u64::from(spell::value(kind, bytes, cells) == Fidelity::AsBytes);
+            self.demoted += u64::from(spell::value_inline(kind, bytes, cells) == Fidelity::AsBytes);
         }
         make_room(&mut self.charge, cells, 0)
     }
@@ -121,7 +135,7 @@ impl<'a> Assembler<'a> {
             return self.pass(shape, |level| (present..shape.definition).contains(&level));
         }
         match &shape.form {
-            Form::Leaf => self.scalar(shape.leaves.start, cells),
+            Form::Leaf => self.scalars(shape, present, 1, cells),
             Form::Struct(members) => cells.nest(Kind::Object, |cells| {
                 members.iter().try_for_each(|(name, member)| {
                     cells.push_text(name);
@@ -130,6 +144,10 @@ impl<'a> Assembler<'a> {
             }),
             Form::List { .. } if definition == shape.definition => {
                 cells.nest(Kind::List, |_| self.pass(shape, |level| level == definition))
+            }
+            Form::List { repetition, item, .. } if matches!(item.form, Form::Leaf) => {
+                let items = 1 + self.streams_of(shape)[0].further_items(*repetition);
+                cells.nest(Kind::List, |cells| self.scalars(item, shape.definition + 1, items, cells))
             }
             Form::List { repetition, item, .. } => cells.nest(Kind::List, |cells| {
                 loop {
@@ -149,25 +167,10 @@ impl<'a> Assembler<'a> {
             }
         }
     }
-
-    fn scalar(&mut self, leaf: usize, cells: &mut Cells) -> Result<()> {
-        let kind = &self.schema.leaves[leaf].kind;
-        let stream = &mut self.streams[leaf - self.first_leaf];
-        stream.level += 1;
-        if matches!(kind.annotation, Annotation::Null) {
-            cells.push_null();
-            return Ok(());
-        }
-        let value = stream.batch.values.get(stream.value).ok_or_else(disagreement)?;
-        stream.value += 1;
-        make_room(&mut self.charge, cells, spell::room_for(kind, value.len()))?;
-        self.demoted += u64::from(spell::value(kind, value, cells) == Fidelity::AsBytes);
-        Ok(())
-    }
 }
 
 /// Charges `cells` and `bytes` more.
-#[inline]
+#[inline(always)]
 fn make_room(charge: &mut Charge, cells: &Cells, bytes: usize) -> Result<()> {
     let needed = cells.size() as u64 + bytes as u64;
     if needed <= charge.bytes() {

@@ -8,11 +8,8 @@ use super::page::DataPage;
 use crate::engine::Result;
 use crate::engine::format::is_dictionary;
 use crate::engine::io::{Account, Step, fits_in, length};
-use crate::engine::pages::{Chunk, HEADER_GUESS, MAX_READ_THROUGH, PageEntry, PageStore, page_start};
+use crate::engine::pages::{Chunk, HEADER_GUESS, MAX_READ_THROUGH, PageEntry, PageStore, start_of_pages};
 use crate::model::{ChunkId, InspectError, Spot};
-
-/// The start of a page whose header is unknown is read with this much to spare.
-const UNKNOWN_PAGE_MARGIN: f64 = 1.125;
 
 pub struct Slice {
     id: ChunkId,
@@ -91,7 +88,7 @@ impl Slice {
     }
 
     /// What to read first: the pages or their headers, and the dictionary or its header.
-    pub(super) fn early_reads(&self, store: &PageStore) -> Vec<Range<u64>> {
+    pub fn early_reads(&self, store: &PageStore) -> Vec<Range<u64>> {
         let metadata = store.metadata();
         let chunk = Chunk::alone(store, self.id);
         let mut ranges = Vec::new();
@@ -118,10 +115,8 @@ impl Slice {
         if length(&page.bytes) <= store.input().range_cost() {
             return page.bytes.clone();
         }
-        let before_end = length(&page.bytes) as f64 * page.share_before(self.rows.end);
-        let start = (before_end * UNKNOWN_PAGE_MARGIN) as u64 + page_start(store, self.id);
-        let start = if start <= MAX_READ_THROUGH { start } else { HEADER_GUESS };
-        page.bytes.start..page.bytes.end.min(page.bytes.start + start)
+        let start = start_of_pages(store, self.id, &page.bytes, page.share_before(self.rows.end));
+        if length(&start) <= MAX_READ_THROUGH { start } else { start.start..start.start + HEADER_GUESS }
     }
 
     /// Where the pages have outrun what was read for them, reads the next few together.

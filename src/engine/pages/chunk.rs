@@ -15,7 +15,7 @@ use crate::engine::io::{Account, Budget, Input, Key, length};
 use crate::model::{ChunkId, InspectError};
 
 /// A small page is decompressed whole, which is faster, if this much of it is wanted.
-const WHOLE_SHARE: f64 = 0.75;
+pub(super) const WHOLE_SHARE: f64 = 0.75;
 /// What tells whether compressed data ends with a checksum.
 const FRAME_START: u64 = 5;
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use parquet::basic::CompressionCodec as Codec;
 
 use super::audit;
+use super::chunk::WHOLE_SHARE;
 use super::map::PageEntry;
 use super::store::PageStore;
 use super::stream::{PIECE, Packed};
@@ -30,7 +31,7 @@ pub fn mean_page(store: &PageStore, id: ChunkId) -> Option<u64> {
 }
 
 /// The stored bytes that should hold the first rows of a page.
-pub fn page_start(store: &PageStore, id: ChunkId) -> u64 {
+fn page_start(store: &PageStore, id: ChunkId) -> u64 {
     let metadata = store.metadata();
     let codec = metadata.chunk(id).compression_codec();
     let Sizes { stored, raw } = metadata.sizes([id]);
@@ -40,6 +41,13 @@ pub fn page_start(store: &PageStore, id: ChunkId) -> u64 {
         }
         _ => store.input().range_cost() / 2,
     }
+}
+
+/// What should hold the first `share` of the rows in these bytes of pages, whose headers are unknown.
+pub fn start_of_pages(store: &PageStore, id: ChunkId, bytes: &Range<u64>, share: f64) -> Range<u64> {
+    let before_end = if share < WHOLE_SHARE { (length(bytes) as f64 * share) as u64 } else { length(bytes) };
+    let len = before_end.saturating_add(before_end / FLAT_MARGIN + page_start(store, id));
+    bytes.start..bytes.end.min(bytes.start.saturating_add(len))
 }
 
 /// What a new walk will want first: the dictionary's header, or all of a small one, and the first data pages.

@@ -22,6 +22,12 @@ impl PageStore {
             .then_some(start..start + len)
     }
 
+    /// An index and the next ones, which cost next to nothing more, and are wanted when the reading goes on.
+    pub fn with_next_indexes(&self, index: &Range<u64>) -> Range<u64> {
+        let end = self.metadata().footer().start().min(index.start + self.input().range_cost() / 4);
+        index.start..index.end.max(end)
+    }
+
     pub fn offset_index_range(&self, id: ChunkId) -> Option<Range<u64>> {
         self.index_range(
             self.metadata().chunk(id).offset_index_offset(),

@@ -185,7 +185,9 @@ impl PageMap {
     #[inline(never)]
     fn advance(&mut self, store: &PageStore, id: ChunkId, end: u64) -> Option<Missing> {
         if let State::IndexUnread(range) = &self.state {
-            let Some(bytes) = store.input().held_range(range) else { return Some(Missing::Bytes(range.clone())) };
+            let Some(bytes) = store.input().held_range(range) else {
+                return Some(Missing::Bytes(store.with_next_indexes(range)));
+            };
             self.adopt_index(store, id, bytes);
         }
         if matches!(self.state, State::Disputed) {

@@ -16,7 +16,7 @@ mod walker;
 
 pub use body::Body;
 pub use chunk::Chunk;
-pub use guess::{first_reads, page_start};
+pub use guess::{first_reads, start_of_pages};
 pub use map::{Missing, PageEntry, RowCount};
 pub use store::PageStore;
 pub use walker::{HEADER_GUESS, MAX_READ_THROUGH, Walker};

@@ -5,20 +5,20 @@ use std::ops::Range;
 use super::row_set::RowSet;
 use crate::engine::Result;
 use crate::engine::io::{READ_AHEAD, fits_in, length};
-use crate::engine::pages::PageStore;
+use crate::engine::pages::{PageStore, start_of_pages};
 use crate::model::ChunkId;
 
 /// This many rows with hardly a gap are a scan, which will go on.
 const SCANNED_ROWS: u64 = 100_000;
 const MOST_GAPS: usize = 8;
 /// With this many runs in a row group, a walk through its pages costs as much as reading them.
-const SCATTERED_RUNS: usize = 8;
+pub const SCATTERED_RUNS: usize = 8;
 const SMALL_CHUNK: u64 = 6 << 20;
 /// A scan that is under way reads this far ahead, in at most this many row groups.
-const AHEAD_BYTES: u64 = 4 << 20;
+pub const AHEAD_BYTES: u64 = 4 << 20;
 const AHEAD_GROUPS: usize = 32;
 /// It expects to read this many times as much again.
-const EXPECTED_READS: usize = 6;
+pub const EXPECTED_READS: usize = 6;
 
 pub async fn read_in_bulk(store: &PageStore, leaves: &[usize], rows: &RowSet) -> Result<()> {
     let runs = rows.runs().count();
@@ -64,13 +64,16 @@ fn for_scattered(store: &PageStore, leaves: &[usize], rows: &RowSet, span: Range
         if rows.within(metadata.group_rows(group)).count() < SCATTERED_RUNS {
             continue;
         }
-        let share = local.end as f64 / metadata.rows_in(group) as f64;
-        let chunks = leaves.iter().map(|leaf| ChunkId { group, leaf: *leaf });
-        for id in chunks.filter(|id| metadata.chunk(*id).offset_index_offset().is_none() && !store.maps().has(*id)) {
-            let data = metadata.data_range(id);
-            let end = data.start + (length(&data) as f64 * share) as u64;
-            reads.extend(small_chunk(store, id).map(|chunk| chunk.start..end));
-        }
+        reads.extend(leaves.iter().filter_map(|&leaf| unmapped_start(store, ChunkId { group, leaf }, local.end)));
     }
     reads
+}
+
+/// What should hold the rows before `end`, of a small chunk whose pages only a walk can find.
+pub fn unmapped_start(store: &PageStore, id: ChunkId, end: u64) -> Option<Range<u64>> {
+    let metadata = store.metadata();
+    let is_unmapped = metadata.chunk(id).offset_index_offset().is_none() && !store.maps().has(id);
+    let chunk = small_chunk(store, id).filter(|_| is_unmapped)?;
+    let share = end as f64 / metadata.rows_in(id.group) as f64;
+    Some(chunk.start..start_of_pages(store, id, &metadata.data_range(id), share).end)
 }

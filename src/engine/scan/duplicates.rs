@@ -89,7 +89,7 @@ async fn find_recurring_keys(mut pass: Pass<'_>, leaves: &[usize]) -> Result<Dup
     let mut hashes = Some(0..=u64::MAX);
     while let Some(range) = hashes {
         let mut round = Round::new(pass.relation().budget(), range);
-        each_key(&pass, leaves, &mut |row, key| round.see(row, key, &mut found)).await?;
+        each_key(&pass, leaves, None, &mut |row, key| round.see(row, key, &mut found)).await?;
         found.values += round.recurring();
         hashes = round.hashes.end().checked_add(1).map(|next| next..=u64::MAX);
     }
@@ -106,13 +106,12 @@ async fn fits_one_round(
     let mut round = Round::new(pass.relation().budget(), 0..=u64::MAX);
     let rows = pass.len();
     let mut see = |row, key: Identity| match sieve {
-        Some(sieve) if !sieve.suspects(key) => ControlFlow::Continue(()),
         None if round.table.len() == TELLING_KEYS && found.rows.is_empty() && rows > round.table.most_keys() as u64 => {
             ControlFlow::Break(())
         }
         _ => round.see_or_stop(row, key, found),
     };
-    let has_seen_all = each_key(pass, leaves, &mut see).await?;
+    let has_seen_all = each_key(pass, leaves, sieve, &mut see).await?;
     found.values = if has_seen_all { round.recurring() } else { 0 };
     Ok(has_seen_all)
 }
@@ -132,7 +131,7 @@ async fn only_ascends(pass: &Pass<'_>, leaves: &[usize]) -> Result<bool> {
         };
         if is_above { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
-    each_key(pass, leaves, &mut ascends).await
+    each_key(pass, leaves, None, &mut ascends).await
 }
 
 /// One pass with real keys, of those whose hashes lie in a range.
@@ -177,12 +176,15 @@ impl Round {
 }
 
 /// Shows `visit` each row that has a value in any of the columns, with all of them as one key.
-async fn each_key(pass: &Pass<'_>, leaves: &[usize], visit: Visit<'_>) -> Result<bool> {
+/// With a sieve, only those that it suspects.
+async fn each_key(pass: &Pass<'_>, leaves: &[usize], sieve: Option<&Sieve>, visit: Visit<'_>) -> Result<bool> {
     let mut joined = Vec::new();
     let mut visit_run = |rows: &RowSet, cursors: &mut [KeyCursor]| {
         for run in rows.runs() {
             for row in run {
-                if let Some(key) = key_of(cursors, &mut joined) {
+                if let Some(key) = key_of(cursors, &mut joined)
+                    && sieve.is_none_or(|sieve| sieve.suspects(key))
+                {
                     visit(row, key)?;
                 }
             }

@@ -9,7 +9,7 @@ use super::stored::StoredColumn;
 use crate::engine::Result;
 use crate::engine::decode::{Assembler, Batch, Unread};
 use crate::engine::format::{Field, Shape};
-use crate::engine::io::{READ_AHEAD, batches, crash};
+use crate::engine::io::{batches, crash};
 use crate::model::{Cells, Column, FieldId, Format, InspectError, Location};
 
 pub struct FieldReader<'a> {
@@ -73,11 +73,6 @@ impl<'a> FieldReader<'a> {
     /// The gaps between ranges are read too, so its pages count twice.
     fn bytes_to_read(&self) -> u64 {
         self.stored().map(|column| 2 * column.stored_bytes()).sum()
-    }
-
-    /// How many batches of reads its planned pages take.
-    pub fn batches_to_read(&self) -> usize {
-        self.bytes_to_read().div_ceil(READ_AHEAD) as usize
     }
 
     /// Reads ahead for one of [`Self::runs`].

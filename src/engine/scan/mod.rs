@@ -28,6 +28,7 @@ mod shortlist;
 mod sieve;
 mod sifter;
 mod sort;
+mod stages;
 mod stored;
 mod stream;
 mod tally;

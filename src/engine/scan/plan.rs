@@ -41,14 +41,13 @@ pub fn usable<T>(result: Result<Option<T>>) -> Result<Option<T>> {
 pub struct SkipPlanner<'a> {
     store: &'a PageStore,
     predicates: &'a [Predicate],
-    planned_groups: usize,
     /// The first group whose filters and indexes have not been read ahead.
     read_ahead_to: usize,
 }
 
 impl<'a> SkipPlanner<'a> {
     pub fn new(store: &'a PageStore, predicates: &'a [Predicate]) -> Self {
-        Self { store, predicates, planned_groups: 0, read_ahead_to: 0 }
+        Self { store, predicates, read_ahead_to: 0 }
     }
 
     pub async fn plan(&mut self, group: usize) -> Result<GroupPlan> {
@@ -106,14 +105,13 @@ impl<'a> SkipPlanner<'a> {
         Ok(Some(entries.into_iter().zip(bounds.pages).map(judge).collect()))
     }
 
-    /// The first match is often near, so the batches grow with the groups that were planned.
+    /// The first match is often near, so the batches grow with the groups that come before.
     async fn read_ahead(&mut self, group: usize) -> Result<()> {
-        self.planned_groups += 1;
         if group < self.read_ahead_to {
             return Ok(());
         }
         let store = self.store;
-        self.read_ahead_to = store.metadata().groups().min(group + self.planned_groups.min(GROUPS_AT_ONCE));
+        self.read_ahead_to = store.metadata().groups().min(group + (group + 1).min(GROUPS_AT_ONCE));
         let is_in_question = |group: &usize| {
             !self.predicates.iter().any(|predicate| predicate.judge_group(store.metadata(), *group).skips())
         };
@@ -125,6 +123,7 @@ impl<'a> SkipPlanner<'a> {
                 ranges.extend([bloom, store.column_index_range(id), store.offset_index_range(id)]);
             }
         }
-        store.input().prefetch_some(ranges.into_iter().flatten()).await
+        let missing = ranges.into_iter().flatten().filter(|range| store.input().held_range(range).is_none());
+        store.input().prefetch_some(missing.map(|range| store.with_next_indexes(&range))).await
     }
 }

@@ -11,10 +11,9 @@ use super::row_set::RowSet;
 use crate::engine::Result;
 use crate::engine::io::Charge;
 
-/// The part of the room for the hashes that came again.
+/// The hashes that came again get a quarter of a byte for each row, or else this part of the room.
 const AGAIN_SHARE: u64 = 16;
-/// More bytes for a row would rule out hardly more.
-const MOST_ROW_BYTES: u64 = 4;
+const ROWS_TO_AGAIN_BYTE: u64 = 4;
 
 /// A row, and the hash of its key.
 type HashedRow = (u64, u64);
@@ -78,11 +77,13 @@ pub struct Sieve {
 impl Sieve {
     pub async fn of(pass: &Pass<'_>, leaves: &[usize], seed: u64) -> Result<Self> {
         let budget = pass.relation().budget();
-        let mut held =
-            budget.account().charge((budget.size() / 4 * 3).min(pass.len().saturating_mul(MOST_ROW_BYTES)))?;
-        let again_bytes = held.bytes() / AGAIN_SHARE;
+        let room = budget.size() / 4 * 3;
+        let again_bytes = (room / AGAIN_SHARE).min(pass.len() / ROWS_TO_AGAIN_BYTE);
+        // A byte for each row leaves one in a hundred suspected. More would only miss the processor's caches.
+        let seen_bytes = (room - again_bytes).min(pass.len());
+        let mut held = budget.account().charge(again_bytes + seen_bytes)?;
         let mut again = Marks::of_bytes(again_bytes);
-        let mut seen = Marks::of_bytes(held.bytes() - again_bytes);
+        let mut seen = Marks::of_bytes(seen_bytes);
         let mut mark = |hashes: &[HashedRow]| {
             for (_, hash) in hashes {
                 if seen.add(*hash) {

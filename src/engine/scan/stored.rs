@@ -5,9 +5,11 @@ use std::collections::VecDeque;
 use super::bulk::read_in_bulk;
 use super::relation::{Batches, Coding, Pending};
 use super::row_set::RowSet;
+use super::stages::{Stages, need_stages, slices_of};
 use crate::engine::Result;
-use crate::engine::decode::{Batch, Codes, Slice, level_cost, locate};
+use crate::engine::decode::{Batch, Codes, Slice, level_cost};
 use crate::engine::format::{Metadata, unsigned};
+use crate::engine::io::READ_AHEAD;
 use crate::engine::pages::PageStore;
 use crate::model::{ChunkId, InspectError};
 
@@ -33,6 +35,8 @@ pub struct StoredColumn {
     decoded_rows: RowSet,
     /// Their pages, or why those cannot be found.
     slices: Result<VecDeque<Slice>>,
+    /// What follows those.
+    stages: Stages,
 }
 
 impl StoredColumn {
@@ -40,24 +44,26 @@ impl StoredColumn {
     pub async fn plan(store: &PageStore, leaves: &[usize], rows: &RowSet, coding: Coding) -> Result<Vec<Self>> {
         let metadata = store.metadata();
         let first_group = rows.runs().flat_map(|run| metadata.groups_of(run)).next().map(|(group, _)| group);
-        read_in_bulk(store, leaves, rows).await?;
+        let staged = need_stages(store, leaves, rows);
+        let unstaged = leaves.iter().zip(&staged).filter(|(_, is_staged)| !**is_staged).map(|(leaf, _)| *leaf);
+        read_in_bulk(store, &unstaged.collect::<Vec<_>>(), rows).await?;
         let mut wanted = Vec::new();
         let mut columns = Vec::new();
-        for &leaf in leaves {
+        for (&leaf, is_staged) in leaves.iter().zip(staged) {
             let gap = first_group.map(|group| BRIDGED_BYTES / declared_row_bytes(metadata, ChunkId { group, leaf }));
             let decoded_rows = rows.bridging(gap.unwrap_or(0));
             let pieces = decoded_rows.runs().flat_map(|run| metadata.groups_of(run));
-            let before = wanted.len();
-            wanted.extend(pieces.map(|(group, rows)| (ChunkId { group, leaf }, rows)));
-            columns.push((leaf, decoded_rows, wanted.len() - before));
+            let mut pieces: Vec<_> = pieces.map(|(group, rows)| (ChunkId { group, leaf }, rows)).collect();
+            let stages = if is_staged { Stages::new(std::mem::take(&mut pieces)) } else { Stages::default() };
+            columns.push((leaf, decoded_rows, stages, pieces.len()));
+            wanted.extend(pieces);
         }
-        let located = locate(store, &wanted).await?;
-        let mut slices = wanted.into_iter().zip(located).map(|((id, rows), pages)| Ok(Slice::new(id, rows, pages?)));
-        let column = |(leaf, decoded_rows, count)| {
+        let mut slices = slices_of(store, wanted).await?.into_iter();
+        let column = |(leaf, decoded_rows, stages, count)| {
             // All are taken, also those after a failure.
             let own: Vec<_> = slices.by_ref().take(count).collect();
             let slices = own.into_iter().collect();
-            Self { store: store.clone(), leaf, coding, rows: rows.clone(), decoded_rows, slices }
+            Self { store: store.clone(), leaf, coding, rows: rows.clone(), decoded_rows, slices, stages }
         };
         Ok(columns.into_iter().map(column).collect())
     }
@@ -74,7 +80,9 @@ impl StoredColumn {
 
     /// About how much there is to read ahead.
     pub fn stored_bytes(&self) -> u64 {
-        self.slices().map(|slice| slice.stored_bytes(&self.store)).sum()
+        // Stages push out all that was read ahead for other columns.
+        let staged = if self.stages.are_done() { 0 } else { READ_AHEAD };
+        staged + self.slices().map(|slice| slice.stored_bytes(&self.store)).sum::<u64>()
     }
 
     /// Whether the error may be the fault of an offset index that has not been questioned yet.
@@ -85,6 +93,9 @@ impl StoredColumn {
     }
 
     async fn decode(&mut self, most_rows: u64, room: u64) -> Result<Option<(Batch, u64)>> {
+        if self.slices.as_ref().is_ok_and(VecDeque::is_empty) && !self.stages.are_done() {
+            self.slices = self.stages.next(&self.store).await;
+        }
         let slices = self.slices.as_mut().map_err(|error| error.clone())?;
         let account = self.store.budget().account();
         let leaf = self.store.metadata().leaf(self.leaf);

@@ -63,16 +63,8 @@ pub async fn read_window(
     let mut held = 0;
     let mut charge = budget.account().open();
     let mut unread = rows.clone();
-    let mut most_runs = usize::MAX;
     while !unread.is_empty() {
-        let mut planned = FieldReader::plan(&mut readers, &unread.first_runs(most_runs)).await?;
-        // Pages that cannot be read ahead together would each take several rounds.
-        let batches = readers.iter().map(FieldReader::batches_to_read).max().unwrap_or(1);
-        if batches > 1 && most_runs > 1 && unread.runs().count() > 1 {
-            most_runs = most_runs.min(unread.runs().count()).div_ceil(batches);
-            planned = FieldReader::plan(&mut readers, &unread.first_runs(most_runs)).await?;
-        }
-        unread.take(planned);
+        unread.take(FieldReader::plan(&mut readers, &unread).await?);
         for run in FieldReader::runs(&readers) {
             FieldReader::prefetch(&readers[run.clone()]).await?;
             for (reader, filling) in readers[run.clone()].iter_mut().zip(&mut columns[run]) {

@@ -87,6 +87,8 @@ impl Digest {
         let usual = counts[BUCKETS / 2].max(1);
         let most = MOST_SUSPECTS.min((MOST_RECOUNTED / usual) as usize);
         let most_missed = counts[BUCKETS - 1 - most].max(usual + DEVIATIONS * (usual.isqrt() + 1));
-        (self.buckets.iter().map(|count| *count > most_missed).collect(), most_missed)
+        // A value lies on top of the others in its bucket, so only one that lifts it this far can be named.
+        let is_promising = counts[BUCKETS - 1] - counts[0] > most_missed;
+        (self.buckets.iter().map(|count| is_promising && *count > most_missed).collect(), most_missed)
     }
 }

@@ -237,7 +237,7 @@ impl ValueKind {
     }
 
     pub fn is_float(&self) -> bool {
-        matches!(self.physical, Physical::FLOAT | Physical::DOUBLE) || self.annotation == Annotation::Float16
+        matches!(self.physical, Physical::FLOAT | Physical::DOUBLE) || matches!(self.annotation, Annotation::Float16)
     }
 
     pub fn is_temporal(&self) -> bool {

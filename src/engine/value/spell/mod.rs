@@ -33,39 +33,51 @@ pub enum Fidelity {
 }
 
 /// About how many bytes spelling a value of this length takes, where that can be many.
+#[inline(always)]
 pub fn room_for(kind: &ValueKind, len: usize) -> usize {
     let is_geometry = matches!(kind.annotation, Annotation::Geometry(_) | Annotation::Geography(_))
-        || kind.meaning == Meaning::Geometry;
+        || matches!(kind.meaning, Meaning::Geometry);
     len.saturating_mul(if is_geometry { 3 } else { 1 })
 }
 
 /// Spells one value from its plain bytes.
 pub fn value(kind: &ValueKind, bytes: &[u8], cells: &mut Cells) -> Fidelity {
-    if meant::push(kind, bytes, cells).or_else(|| typed(kind, bytes, cells)).is_some() {
+    value_inline(kind, bytes, cells)
+}
+
+/// As [`value`], for the loop that spells most.
+#[inline(always)]
+pub fn value_inline(kind: &ValueKind, bytes: &[u8], cells: &mut Cells) -> Fidelity {
+    let is_meant = !matches!(kind.meaning, Meaning::None) && meant::push(kind, bytes, cells).is_some();
+    if is_meant || typed(kind, bytes, cells).is_some() {
         return Fidelity::AsTyped;
     }
     cells.push(Kind::Bytes, bytes);
     Fidelity::AsBytes
 }
 
+#[inline(always)]
 fn typed(kind: &ValueKind, bytes: &[u8], cells: &mut Cells) -> Option<()> {
-    let ticks = || integer(kind, bytes);
+    let ticks = if kind.is_text() { None } else { integer(kind, bytes) };
     match (&kind.annotation, kind.physical) {
-        _ if kind.is_text() && bytes.is_ascii() => cells.push(Kind::Text, bytes),
+        _ if kind.is_text() && bytes.is_ascii() => cells.push_inline(Kind::Text, bytes),
         _ if kind.is_text() => cells.push_text(str::from_utf8(bytes).ok()?),
         _ if kind.is_float() => number::push_float(float(bytes)?, bytes.len() < 8, cells),
         (Annotation::Decimal { scale, .. }, _) => {
             let bytes = Some(bytes).filter(|bytes| bytes.len() <= MAX_DECIMAL_BYTES)?;
-            match ticks() {
+            match ticks {
                 Some(small) => {
                     number::push_decimal(number::digits(small, &mut itoa::Buffer::new()), *scale as usize, cells)
                 }
                 None => number::push_decimal(&big_integer(bytes).to_string(), *scale as usize, cells),
             }
         }
-        (Annotation::Date, _) => cells.push_text(&time::date(ticks()? as i64)),
-        (Annotation::Time { unit, .. }, _) => cells.push_text(&time::time(ticks()?, *unit)),
-        (Annotation::Timestamp { unit, utc }, _) => cells.push_text(&time::timestamp(ticks()?, *unit, *utc)),
+        (Annotation::Date, _) => {
+            let day = year_month_day(ticks? as i64);
+            cells.push_written(Kind::Text, |text| time::write_date(text, day));
+        }
+        (Annotation::Time { unit, .. }, _) => cells.push_text(&time::time(ticks?, *unit)),
+        (Annotation::Timestamp { unit, utc }, _) => push_timestamp(ticks?, *unit, *utc, cells),
         (Annotation::Uuid, _) => cells.push_text(&uuid::Uuid::from_slice(bytes).ok()?.to_string()),
         (Annotation::Geometry(_) | Annotation::Geography(_), _) => cells.push_text(&wkt::from_wkb(bytes)?),
         (Annotation::Interval, _) => {
@@ -77,13 +89,19 @@ fn typed(kind: &ValueKind, bytes: &[u8], cells: &mut Cells) -> Option<()> {
                 }
             });
         }
-        (_, Physical::BOOLEAN) => (ticks()? != 0).push_to(cells),
-        (_, Physical::INT32) => (ticks()? as i64).push_to(cells),
-        (_, Physical::INT64) => cells.push(Kind::Digits, number::digits(ticks()?, &mut itoa::Buffer::new()).as_bytes()),
-        (_, Physical::INT96) => cells.push_text(&time::timestamp(ticks()?, Unit::Nanos, false)),
+        (_, Physical::BOOLEAN) => (ticks? != 0).push_to(cells),
+        (_, Physical::INT32 | Physical::INT64) => {
+            let spelled_as = if kind.physical == Physical::INT32 { Kind::Number } else { Kind::Digits };
+            cells.push_inline(spelled_as, number::digits(ticks?, &mut itoa::Buffer::new()).as_bytes());
+        }
+        (_, Physical::INT96) => push_timestamp(ticks?, Unit::Nanos, false, cells),
         _ => cells.push(Kind::Bytes, bytes),
     }
     Some(())
+}
+
+fn push_timestamp(ticks: i128, unit: Unit, utc: bool, cells: &mut Cells) {
+    cells.push_written(Kind::Text, |text| time::write_timestamp(text, ticks, unit, utc));
 }
 
 /// Shows `look` the UTF-8 of a value as the grid shows it.

@@ -7,6 +7,7 @@ use crate::model::{Cells, Kind, append};
 
 /// The whole number that is stored: ticks of a time, nanoseconds of an INT96, or an unscaled decimal
 /// of up to 16 bytes.
+#[inline(always)]
 pub fn integer(kind: &ValueKind, bytes: &[u8]) -> Option<i128> {
     Some(match kind.physical {
         Physical::BOOLEAN => (*bytes.first()?).into(),
@@ -58,18 +59,22 @@ pub fn float(bytes: &[u8]) -> Option<f64> {
     }
 }
 
+#[inline(always)]
 pub fn push_float(number: f64, is_narrow: bool, cells: &mut Cells) {
     let mut digits = zmij::Buffer::new();
     match number {
         f64::INFINITY => cells.push(Kind::NotFinite, b"[+Infinity]"),
         f64::NEG_INFINITY => cells.push(Kind::NotFinite, b"[-Infinity]"),
         _ if number.is_nan() => cells.push(Kind::NotFinite, b"[NaN]"),
-        _ if is_narrow => cells.push(Kind::Number, digits.format_finite(number as f32).as_bytes()),
-        _ => cells.push(Kind::Number, digits.format_finite(number).as_bytes()),
+        _ => {
+            let text = if is_narrow { digits.format_finite(number as f32) } else { digits.format_finite(number) };
+            cells.push_inline(Kind::Number, text.as_bytes());
+        }
     }
 }
 
 /// Most numbers are spared the slow arithmetic of 128 bits.
+#[inline(always)]
 pub fn digits(number: i128, buffer: &mut itoa::Buffer) -> &str {
     match i64::try_from(number) {
         Ok(small) => buffer.format(small),
@@ -82,9 +87,9 @@ pub fn push_decimal(unscaled: &str, scale: usize, cells: &mut Cells) {
     let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale));
     let whole = if whole.is_empty() { "0" } else { whole };
     let point = if scale == 0 { "" } else { "." };
-    let mut text = Vec::with_capacity(unscaled.len() + scale + 2);
-    [sign, whole, point].iter().for_each(|part| append(&mut text, part.as_bytes()));
-    (fraction.len()..scale).for_each(|_| text.push(b'0'));
-    append(&mut text, fraction.as_bytes());
-    cells.push(Kind::Digits, &text);
+    cells.push_written(Kind::Digits, |text| {
+        [sign, whole, point].iter().for_each(|part| append(text, part.as_bytes()));
+        (fraction.len()..scale).for_each(|_| text.push(b'0'));
+        append(text, fraction.as_bytes());
+    });
 }

@@ -1,6 +1,7 @@
 //! The proleptic Gregorian calendar over all of 64 bits, which is more than date libraries cover.
 
 use crate::engine::format::Unit;
+use crate::model::append;
 
 pub const JULIAN_EPOCH: i128 = 2_440_588;
 pub const NANOS_PER_DAY: i128 = 86_400_000_000_000;
@@ -17,6 +18,7 @@ pub fn days_from(year: i64, month: i64, day: i64) -> i64 {
     year * 365 + leap_days + (153 * month + 2) / 5 + day - 1 - EPOCH_FROM_MARCH
 }
 
+#[inline(always)]
 pub fn year_month_day(days: i64) -> (i64, i64, i64) {
     // The mean year lands on the right year or the one before.
     let guess = ((days + EPOCH_FROM_MARCH) * 400).div_euclid(DAYS_PER_ERA);
@@ -24,6 +26,7 @@ pub fn year_month_day(days: i64) -> (i64, i64, i64) {
     in_year_from_march(year, days - days_from(year, 3, 1))
 }
 
+#[inline(always)]
 fn in_year_from_march(year: i64, day_of_year: i64) -> (i64, i64, i64) {
     let month = (5 * day_of_year + 2) / 153;
     let day = day_of_year - (153 * month + 2) / 5 + 1;
@@ -31,25 +34,28 @@ fn in_year_from_march(year: i64, day_of_year: i64) -> (i64, i64, i64) {
 }
 
 #[inline(always)]
-fn push_padded(text: &mut String, mut number: u64, width: usize) {
-    let mut digits = [b'0'; 20];
-    let mut start = digits.len();
-    while number > 0 {
-        start -= 1;
-        digits[start] += (number % 10) as u8;
-        number /= 10;
-    }
-    digits[start.min(digits.len() - width)..].iter().for_each(|digit| text.push(char::from(digit & 0x7F)));
+fn write_padded(text: &mut Vec<u8>, number: u64, width: usize) {
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format(number);
+    (digits.len()..width).for_each(|_| text.push(b'0'));
+    append(text, digits.as_bytes());
 }
 
+/// Two numbers below 100, each after `mark`.
 #[inline(always)]
-fn push_two_digits(text: &mut String, number: u64) {
-    text.push(char::from(b'0' + (number / 10 % 10) as u8));
-    text.push(char::from(b'0' + (number % 10) as u8));
+fn write_parts(text: &mut Vec<u8>, mark: u8, parts: [u8; 2]) {
+    let [first, second] = parts;
+    append(text, &[mark, b'0' + first / 10, b'0' + first % 10, mark, b'0' + second / 10, b'0' + second % 10]);
+}
+
+fn written(write: impl FnOnce(&mut Vec<u8>)) -> String {
+    let mut text = Vec::new();
+    write(&mut text);
+    String::from_utf8(text).unwrap_or_default()
 }
 
 pub fn date(days: i64) -> String {
-    spell_date(year_month_day(days))
+    written(|text| write_date(text, year_month_day(days)))
 }
 
 /// The days in four years of the Julian calendar.
@@ -70,43 +76,37 @@ pub fn hybrid_days_from(year: i64, month: i64, day: i64) -> i64 {
 pub fn julian_date(days: i64) -> Option<String> {
     let quarters = 4 * (days + JULIAN_FROM_MARCH) + 3;
     let from_march = || in_year_from_march(quarters.div_euclid(JULIAN_CYCLE), quarters.rem_euclid(JULIAN_CYCLE) / 4);
-    (days < days_from(1582, 10, 15)).then(|| spell_date(from_march()))
+    (days < days_from(1582, 10, 15)).then(|| written(|text| write_date(text, from_march())))
 }
 
-fn spell_date((year, month, day): (i64, i64, i64)) -> String {
-    let mut text = String::with_capacity(40);
+pub fn write_date(text: &mut Vec<u8>, (year, month, day): (i64, i64, i64)) {
     match year {
-        ..0 => text.push('-'),
-        10_000.. => text.push('+'),
+        ..0 => text.push(b'-'),
+        10_000.. => text.push(b'+'),
         _ => {}
     }
-    push_padded(&mut text, year.unsigned_abs(), 4);
-    for part in [month, day] {
-        text.push('-');
-        push_two_digits(&mut text, part as u64);
-    }
-    text
+    write_padded(text, year.unsigned_abs(), 4);
+    write_parts(text, b'-', [month as u8, day as u8]);
 }
 
-fn push_clock(text: &mut String, ticks: u64, digits: u32) {
+#[inline(always)]
+fn write_clock(text: &mut Vec<u8>, ticks: u64, digits: u32) {
     let per_second = 10u64.pow(digits);
     let seconds = ticks / per_second;
-    push_padded(text, seconds / 3600, 2);
-    for part in [seconds / 60 % 60, seconds % 60] {
-        text.push(':');
-        push_two_digits(text, part);
-    }
+    write_padded(text, seconds / 3600, 2);
+    write_parts(text, b':', [(seconds / 60 % 60) as u8, (seconds % 60) as u8]);
     if digits > 0 {
-        text.push('.');
-        push_padded(text, ticks % per_second, digits as usize);
+        text.push(b'.');
+        write_padded(text, ticks % per_second, digits as usize);
     }
 }
 
 /// A sign, all the hours, and this many decimals.
 pub fn duration(ticks: i128, digits: u32) -> String {
-    let mut text = String::from(if ticks < 0 { "-" } else { "" });
-    push_clock(&mut text, ticks.unsigned_abs() as u64, digits);
-    text
+    written(|text| {
+        text.extend((ticks < 0).then_some(b'-'));
+        write_clock(text, ticks.unsigned_abs() as u64, digits);
+    })
 }
 
 /// A stored time outside the day keeps its value, with a sign or more than 23 hours.
@@ -123,17 +123,20 @@ pub fn with_offset(ticks: i128, unit: Unit, offset: i32) -> String {
 }
 
 pub fn timestamp(ticks: i128, unit: Unit, utc: bool) -> String {
+    written(|text| write_timestamp(text, ticks, unit, utc))
+}
+
+pub fn write_timestamp(text: &mut Vec<u8>, ticks: i128, unit: Unit, utc: bool) {
     let per_day = unit.per_second() * 86_400;
     // Only INT96 needs the slow division of 128 bits.
     let days = i64::try_from(ticks)
         .map_or_else(|_| ticks.div_euclid(per_day.into()) as i64, |ticks| ticks.div_euclid(per_day));
-    let mut text = date(days);
-    text.push('T');
-    push_clock(&mut text, (ticks as i64).wrapping_sub(days.wrapping_mul(per_day)) as u64, unit.digits());
+    write_date(text, year_month_day(days));
+    text.push(b'T');
+    write_clock(text, (ticks as i64).wrapping_sub(days.wrapping_mul(per_day)) as u64, unit.digits());
     if utc {
-        text.push('Z');
+        text.push(b'Z');
     }
-    text
 }
 
 #[cfg(test)]
