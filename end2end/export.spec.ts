@@ -3,7 +3,9 @@ import { expect, test } from './support/inspector'
 test('long exports download whole', async ({ app }) => {
   await app.open('long.parquet')
   const panel = await app.tab('Export')
-  expect((await app.download('Export rows')).split('\r\n')).toHaveLength(400_002)
+  const rows = (await app.download('Export rows')).split('\r\n').slice(1, -1)
+  expect(rows).toHaveLength(400_000)
+  expect(rows.findIndex((text, row) => !text.startsWith(`${row},`) || !text.endsWith(`,w${row % 7}`))).toBe(-1)
 
   await panel.getByLabel('Rows to export').selectOption({ label: 'One row group' })
   await panel.getByLabel('Row group to export').fill('3')

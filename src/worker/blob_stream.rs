@@ -13,6 +13,7 @@ use web_sys::{Blob, ReadableStreamByobReader, ReadableStreamReadResult};
 use super::Activity;
 
 const BUFFER_BYTES: u32 = 1 << 20;
+const MOST_SPARE_BUFFERS: usize = 8;
 
 thread_local! {
     static SPARE_BUFFERS: RefCell<Vec<ArrayBuffer>> = RefCell::default();
@@ -77,6 +78,6 @@ impl Drop for BlobStream {
         });
         // A read that was cut short has taken its buffer along.
         let buffer = Some(self.unread.buffer()).filter(|buffer| buffer.byte_length() == BUFFER_BYTES);
-        SPARE_BUFFERS.with_borrow_mut(|spare| spare.extend(buffer));
+        SPARE_BUFFERS.with_borrow_mut(|spare| spare.extend(buffer.filter(|_| spare.len() < MOST_SPARE_BUFFERS)));
     }
 }

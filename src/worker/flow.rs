@@ -71,7 +71,7 @@ impl Flows {
     }
 
     pub fn keep(&self, flow: Flow) {
-        if flow.course.is_run() {
+        if flow.course.is_spent() {
             return;
         }
         let mut idle = self.idle.borrow_mut();

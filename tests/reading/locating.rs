@@ -11,6 +11,7 @@ use bytes::Bytes;
 use futures::executor::block_on;
 use futures::future::LocalBoxFuture;
 use parquet::basic::Encoding::PLAIN;
+use parquet::file::properties::EnabledStatistics::Chunk;
 use parquet::file::properties::WriterPropertiesBuilder;
 use parquet::file::properties::WriterVersion::{PARQUET_1_0, PARQUET_2_0};
 use parquet_inspector::engine::{ParquetFile, Result, Source};
@@ -22,7 +23,7 @@ use crate::craft::{self, Page, ints, leaf};
 const ROWS: i64 = 600_000;
 
 fn unindexed() -> WriterPropertiesBuilder {
-    plain().set_statistics_enabled(parquet::file::properties::EnabledStatistics::Chunk).set_offset_index_disabled(true)
+    plain().set_statistics_enabled(Chunk).set_offset_index_disabled(true)
 }
 
 #[test]
@@ -88,6 +89,16 @@ fn an_offset_index_that_miscounts_rows_gives_way_to_a_walk() {
 
         assert_eq!(column(&preview(&open(bytes), 1999, 1), 0).unwrap(), [expected]);
     }
+}
+
+#[test]
+fn so_does_one_with_more_pages_than_are_remembered() {
+    let settings = plain().set_statistics_enabled(Chunk).set_data_page_row_count_limit(2).set_write_batch_size(2);
+    let mut bytes = write([counting(420_000)], settings).to_vec();
+    let entry = bytes.windows(4).rposition(|bytes| bytes == b"\x16\xA0\x1F\0").unwrap();
+    bytes[entry + 1] = 0x9E;
+
+    assert_eq!(column(&preview(&open(bytes), 1999, 1), 0).unwrap(), ["\"1999\""]);
 }
 
 struct Rounds(Bytes, Rc<Cell<u64>>);

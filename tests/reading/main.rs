@@ -19,6 +19,7 @@ mod profiles;
 mod questions;
 mod random;
 mod recovery;
+mod scattered;
 mod types;
 mod value;
 mod windows;

@@ -30,6 +30,7 @@ pub async fn locate(store: &PageStore, wanted: &[(ChunkId, Range<u64>)]) -> Resu
             Step::Ready(pages) => found.extend(pages.map(|pages| Slice::new(id, rows, pages))),
         }
     }
+    needed.dedup();
     if !needed.is_empty() {
         // Pages that are found already come along, unless they would crowd the rest out.
         let pages: Vec<_> = found.iter().flat_map(|slice| slice.early_reads(store)).collect();

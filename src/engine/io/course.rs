@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bytes::Bytes;
 
-use super::input::length;
+use super::input::{READ_AHEAD, length};
 
 /// To pass more than this takes longer than to start another stream.
 const MOST_SKIPPED: u64 = 2 << 20;
@@ -20,7 +20,7 @@ pub struct Course {
 }
 
 impl Course {
-    /// That of a stream which has the bytes of these ranges, end to end.
+    /// That of a stream which has the bytes of these ranges, end to end. They are in order, and do not overlap.
     pub fn new(ranges: &[Range<u64>]) -> Self {
         let mut joined = ranges.to_vec();
         joined.dedup_by(|next, last| {
@@ -34,7 +34,7 @@ impl Course {
     }
 
     /// Whether the stream has nothing more to give.
-    pub fn is_run(&self) -> bool {
+    pub fn is_spent(&self) -> bool {
         self.ahead.is_empty()
     }
 
@@ -56,7 +56,8 @@ impl Course {
         if let Some(next) = self.ahead.front_mut() {
             next.start = next.start.max(end);
         }
-        self.last = bytes;
+        // A larger one must be freed as soon as its reader is done.
+        self.last = if bytes.len() as u64 <= READ_AHEAD { bytes } else { Bytes::new() };
         self.last_start = start;
     }
 }

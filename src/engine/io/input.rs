@@ -176,6 +176,7 @@ impl Input {
             for (index, job) in &mut waiting {
                 match step(job).await {
                     Step::Ready(result) => results[*index] = Some(result),
+                    Step::Need(range) if batch.last() == Some(&range) => {}
                     Step::Need(range) if batch.is_empty() || batch_bytes + length(&range) <= READ_AHEAD => {
                         batch_bytes += length(&range);
                         batch.push(range);

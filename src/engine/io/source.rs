@@ -21,6 +21,7 @@ pub trait Source {
 
     /// Says that the next read starts with the first of these ranges, and that later ones will likely go on through
     /// the others. A source that is quicker in one long read than in many short ones can begin that here.
+    /// They are as those of [`Self::read`].
     fn expect(&self, _ranges: &[Range<u64>]) {}
 
     /// How many bytes take as long to read as one more range does.

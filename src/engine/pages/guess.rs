@@ -46,8 +46,12 @@ fn page_start(store: &PageStore, id: ChunkId) -> u64 {
 /// What should hold the first `share` of the rows in these bytes of pages, whose headers are unknown.
 pub fn start_of_pages(store: &PageStore, id: ChunkId, bytes: &Range<u64>, share: f64) -> Range<u64> {
     let before_end = if share < WHOLE_SHARE { (length(bytes) as f64 * share) as u64 } else { length(bytes) };
-    let len = before_end.saturating_add(before_end / FLAT_MARGIN + page_start(store, id));
-    bytes.start..bytes.end.min(bytes.start.saturating_add(len))
+    bytes.start..bytes.end.min(bytes.start.saturating_add(with_margin(store, id, before_end)))
+}
+
+/// How much to read for rows that end after about this many bytes.
+fn with_margin(store: &PageStore, id: ChunkId, bytes: u64) -> u64 {
+    bytes.saturating_add(bytes / FLAT_MARGIN + page_start(store, id))
 }
 
 /// What a new walk will want first: the dictionary's header, or all of a small one, and the first data pages.
@@ -82,7 +86,7 @@ fn first_stretch(store: &PageStore, id: ChunkId, ahead: u64) -> u64 {
         return ahead + ahead / REPEATED_MARGIN + cost;
     }
     if ahead <= 2 * cost {
-        return ahead + ahead / FLAT_MARGIN + page_start(store, id);
+        return with_margin(store, id, ahead);
     }
     // Large pages are hopped over. Where the footer does not tell their size, the first header will.
     let small_page = mean_page(store, id).filter(|page| *page <= cost);

@@ -86,7 +86,8 @@ impl PageMaps {
 
     pub fn forget_if_full(&self) {
         if self.pages.get() > REMEMBERED_PAGES {
-            self.maps.take();
+            // A disputed index would be believed again, and then disputed again without end.
+            self.maps.borrow_mut().retain(|_, map| map.was_disputed);
             self.pages.set(0);
         }
     }
@@ -124,6 +125,7 @@ impl PageMaps {
             let is_news = matches!((&map.state, &map.audit), (State::Indexed, Audit::Open(_)));
             if is_news {
                 map.state = State::Disputed;
+                map.was_disputed = true;
             }
             is_news
         })
@@ -146,6 +148,7 @@ struct PageMap {
     pages: Vec<PageEntry>,
     state: State,
     audit: Audit,
+    was_disputed: bool,
 }
 
 enum State {
@@ -168,7 +171,7 @@ impl PageMap {
             (_, Some(index)) if length(&walker.rest) > SMALL_CHUNK => (State::IndexUnread(index), Audit::Open(walker)),
             _ => (State::Walking(walker.clone()), Audit::Open(walker)),
         };
-        Self { pages: Vec::new(), state, audit }
+        Self { pages: Vec::new(), state, audit, was_disputed: false }
     }
 
     fn rows(&self) -> u64 {

@@ -27,6 +27,11 @@ impl Repaired {
         Self { original, kept_bytes: repair.kept_bytes, ending: repair.ending.clone().into() }
     }
 
+    fn kept_parts(&self, ranges: &[Range<u64>]) -> Vec<Range<u64>> {
+        let parts = ranges.iter().map(|range| range.start..range.end.min(self.kept_bytes));
+        parts.filter(|part| part.start < self.kept_bytes).collect()
+    }
+
     pub(super) async fn open(self) -> Result<PageStore> {
         PageStore::open("", Input::new(Box::new(self)), Budget::new(DEFAULT_BUDGET)).await
     }
@@ -40,8 +45,7 @@ impl Source for Repaired {
     fn read<'a>(&'a self, ranges: &'a [Range<u64>]) -> LocalBoxFuture<'a, Result<Vec<Bytes>>> {
         let kept = self.kept_bytes;
         Box::pin(async move {
-            let starts = ranges.iter().filter(|range| range.start < kept).map(|range| range.start..range.end.min(kept));
-            let mut starts = self.original.read(&starts.collect::<Vec<_>>()).await?.into_iter();
+            let mut starts = self.original.read(&self.kept_parts(ranges)).await?.into_iter();
             let joined = |range: &Range<u64>| {
                 let start = starts.next().unwrap_or_default();
                 let [from, to] = [range.start, range.end].map(|offset| offset.saturating_sub(kept) as usize);
@@ -49,6 +53,10 @@ impl Source for Repaired {
             };
             Ok(ranges.iter().map(joined).collect())
         })
+    }
+
+    fn expect(&self, ranges: &[Range<u64>]) {
+        self.original.expect(&self.kept_parts(ranges));
     }
 
     fn range_cost(&self) -> u64 {

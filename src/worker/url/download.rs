@@ -1,6 +1,5 @@
 //! One request and its response.
 
-use crate::worker::activity::note_turn;
 use std::ops::Range;
 
 use js_sys::{Date, Reflect, Uint8Array};
@@ -11,7 +10,7 @@ use web_sys::{
 };
 
 use super::retry::{Failure, unavailable};
-use crate::worker::Activity;
+use crate::worker::activity::{Activity, note_turn};
 
 const UNREACHABLE: &str = "the server could not be reached, or does not allow this site to read the file. \
     For another origin, its CORS rules must allow GET with the Range header, and this page's connect-src must allow the server";
