@@ -8,7 +8,8 @@ pub fn append(out: &mut Vec<u8>, bytes: &[u8]) {
         ..4 => bytes.iter().for_each(|byte| out.push(*byte)),
         4..8 => append_ends::<4>(out, bytes),
         8..16 => append_ends::<8>(out, bytes),
-        16..=32 => append_ends::<16>(out, bytes),
+        16..32 => append_ends::<16>(out, bytes),
+        32..=64 => append_ends::<32>(out, bytes),
         _ => out.extend_from_slice(bytes),
     }
 }
@@ -53,7 +54,7 @@ mod tests {
 
     #[test]
     fn every_length_is_appended_whole() {
-        let bytes: Vec<u8> = (1..=40).collect();
+        let bytes: Vec<u8> = (1..=70).collect();
         for len in 0..=bytes.len() {
             let mut out = vec![0];
             super::append(&mut out, &bytes[..len]);

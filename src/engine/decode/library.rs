@@ -91,7 +91,7 @@ impl Library {
             ColumnReader::Int32ColumnReader(reader) => decoding.run(reader, store_all),
             ColumnReader::FloatColumnReader(reader) => decoding.run(reader, store_all),
             ColumnReader::DoubleColumnReader(reader) => decoding.run(reader, store_all),
-            ColumnReader::BoolColumnReader(reader) => decoding.run(reader, store_each),
+            ColumnReader::BoolColumnReader(reader) => decoding.run(reader, store_booleans),
             ColumnReader::FixedLenByteArrayColumnReader(reader) => decoding.run(reader, store_each),
             ColumnReader::Int96ColumnReader(_) | ColumnReader::ByteArrayColumnReader(_) => {
                 Err(InspectError::undecodable(
@@ -131,6 +131,10 @@ fn store_all<T: SliceAsBytes>(decoded: &[T], output: &mut Values) {
 
 fn store_narrowed(decoded: &[i64], output: &mut Values) {
     store_all(&decoded.iter().map(|number| *number as i32).collect::<Vec<_>>(), output);
+}
+
+fn store_booleans(decoded: &[bool], output: &mut Values) {
+    store_all(&decoded.iter().map(|value| u8::from(*value)).collect::<Vec<_>>(), output);
 }
 
 fn store_each<T: AsBytes>(decoded: &[T], output: &mut Values) {

@@ -6,12 +6,15 @@ use foldhash::quality::FixedState;
 use hashbrown::HashTable;
 
 use crate::engine::io::{Budget, Charge};
+use crate::engine::value::compare_bytes;
 
 const LENGTH: usize = size_of::<u32>();
 /// A slot and its control byte, in a table that is at most seven eighths full.
 const SLOT_BYTES: usize = (size_of::<Held>() + 1) * 8 / 7;
 /// The arena is charged again whenever it has grown this much.
 const CHARGE_STEP: usize = 256 << 10;
+/// More bytes go to the library's hash, which takes several words at once.
+const LONGEST_MIXED: usize = 96;
 
 /// What tells a value from all others. The keys of one table are all of one form.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,11 +31,23 @@ fn mix(word: u64) -> u64 {
     word ^ word >> 31
 }
 
+/// A word at a time. The last overlaps the one before.
+#[inline(always)]
+fn mix_bytes(bytes: &[u8], seed: u64) -> u64 {
+    let start = mix(seed ^ bytes.len() as u64);
+    let Some(last) = bytes.last_chunk() else {
+        return mix(start ^ bytes.iter().fold(0, |word, byte| word << 8 | u64::from(*byte)));
+    };
+    let words = bytes[..bytes.len() - 1].as_chunks().0.iter().chain([last]);
+    words.fold(start, |hash, word| mix(hash ^ u64::from_le_bytes(*word)))
+}
+
 impl Identity<'_> {
     #[inline(always)]
     pub fn hash(self, seed: u64) -> u64 {
         match self {
             Self::Word(word) => mix(word ^ mix(seed)),
+            Self::Bytes(bytes) if bytes.len() <= LONGEST_MIXED => mix_bytes(bytes, mix(seed)),
             Self::Bytes(bytes) => FixedState::with_seed(seed).hash_one(bytes),
         }
     }
@@ -105,7 +120,7 @@ impl KeyTable {
             Identity::Bytes(bytes) => {
                 let tag = key.hash(0);
                 self.slots.find_mut(place(tag, false), |held| {
-                    held.key >> 32 == tag >> 32 && bytes_at(&self.arena, held.key) == bytes
+                    held.key >> 32 == tag >> 32 && compare_bytes(bytes_at(&self.arena, held.key), bytes).is_eq()
                 })
             }
         };

@@ -2,6 +2,8 @@
 
 use std::rc::{Rc, Weak};
 
+use parquet::basic::Type as Physical;
+
 use crate::engine::decode::{Batch, Values};
 use crate::engine::value::{Keying, ValueKey};
 
@@ -83,7 +85,19 @@ impl<'a> KeyCounter<'a> {
             let uses = &mut self.uses[..];
             indices.iter().for_each(|index| uses[*index as usize] += 1);
         }
-        self.hand_on(&batch.values, None);
+        match &batch.values {
+            Values::Fixed { data, .. } if self.keying.kind().physical == Physical::BOOLEAN => self.add_booleans(data),
+            values => self.hand_on(values, None),
+        }
+    }
+
+    fn add_booleans(&mut self, values: &[u8]) {
+        let trues = values.iter().filter(|value| **value != 0).count();
+        for (value, times) in [(0, values.len() - trues), (1, trues)] {
+            if times > 0 {
+                (self.take)(&[(self.keying.key(&[value]), times as u64)]);
+            }
+        }
     }
 
     pub fn flush(&mut self) {

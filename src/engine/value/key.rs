@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use parquet::basic::Type as Physical;
 
-use super::order::{Order, Ordered};
+use super::order::{Order, Ordered, compare_bytes};
 use super::spell::{float, integer};
 use crate::engine::format::ValueKind;
 
@@ -159,7 +159,7 @@ impl Keying {
     #[inline(always)]
     pub fn compare(&self, a: ValueKey, b: ValueKey) -> Ordering {
         match (a.word.cmp(&b.word), self.form) {
-            (Ordering::Equal, Form::Bytes) => a.bytes.cmp(b.bytes),
+            (Ordering::Equal, Form::Bytes) => compare_bytes(a.bytes, b.bytes),
             (Ordering::Equal, Form::WideNumber) => self.kind.compare(a.bytes, b.bytes).unwrap_or(Ordering::Equal),
             (order, _) => order,
         }

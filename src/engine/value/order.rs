@@ -54,7 +54,7 @@ impl Ordered for ValueKind {
 
     fn compare(&self, a: &[u8], b: &[u8]) -> Option<Ordering> {
         match self.order()? {
-            Order::Bytes => Some(a.cmp(b)),
+            Order::Bytes => Some(compare_bytes(a, b)),
             Order::Float => float(a)?.partial_cmp(&float(b)?),
             _ if matches!(self.meaning, Meaning::Int128 { .. }) => {
                 Some(int128(a, !self.is_unsigned()).cmp(&int128(b, !self.is_unsigned())))
@@ -90,4 +90,17 @@ impl Ordered for ValueKind {
             }
         }
     }
+}
+
+/// As `a.cmp(b)`, which in wasm goes a byte at a time. Paths and addresses often have a long start in common.
+#[inline(always)]
+pub fn compare_bytes(a: &[u8], b: &[u8]) -> Ordering {
+    let mut equal = 0;
+    for (left, right) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
+        if u64::from_ne_bytes(*left) != u64::from_ne_bytes(*right) {
+            break;
+        }
+        equal += size_of::<u64>();
+    }
+    a[equal..].iter().cmp(&b[equal..])
 }

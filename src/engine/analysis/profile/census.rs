@@ -11,7 +11,7 @@ use crate::engine::scan::{Chore, Pass, Pending};
 use crate::engine::value::{Keying, ValueKey};
 
 /// With this many values counted, the table still fits the processor's cache, and their recurrence tells how many more
-/// there are.
+/// there are. Of skewed values it tells too few, so it is asked again whenever they have doubled.
 const TELLING_VALUES: u64 = 28_000;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -43,13 +43,16 @@ pub struct Census {
     pub counts: Counts,
     pub digest: Option<Digest>,
     unused_capacity: Option<u64>,
+    /// With how many values to foresee the rest next.
+    telling_values: u64,
 }
 
 impl Census {
     fn new(pass: &Pass, look: FirstLook) -> Result<Self> {
         let budget = pass.relation().budget().clone();
         let keying = Keying::of(&pass.relation().schema().leaf(look.leaf)?.kind);
-        Ok(Self { look, keying, counts: Counts::new(&budget), budget, nulls: 0, digest: None, unused_capacity: None })
+        let (counts, telling_values) = (Counts::new(&budget), TELLING_VALUES);
+        Ok(Self { look, keying, counts, budget, nulls: 0, digest: None, unused_capacity: None, telling_values })
     }
 
     pub async fn take(pass: &Pass<'_>, look: &FirstLook) -> Result<Self> {
@@ -78,7 +81,7 @@ impl Census {
     #[inline(always)]
     fn add(&mut self, key: ValueKey, times: u64) {
         if self.digest.is_none() {
-            let is_telling = self.look.may_foresee && self.counts.len() == TELLING_VALUES;
+            let is_telling = self.look.may_foresee && self.counts.len() == self.telling_values;
             if !(is_telling && self.foresees_too_many()) && self.counts.add(identity(&self.keying, key), times) {
                 return;
             }
@@ -92,10 +95,10 @@ impl Census {
     /// By Chao's estimate from the values that were seen once and twice.
     #[inline(never)]
     fn foresees_too_many(&mut self) -> bool {
-        self.look.may_foresee = false;
+        self.telling_values *= 2;
         let unseen = self.counts.occurring(1).pow(2) / (2 * self.counts.occurring(2) + 1);
         let capacity = self.counts.capacity();
-        self.unused_capacity = (unseen.min(self.look.rows) > capacity).then_some(capacity);
+        self.unused_capacity = ((self.counts.len() + unseen).min(self.look.rows) > capacity).then_some(capacity);
         self.unused_capacity.is_some()
     }
 
