@@ -10,6 +10,7 @@ use parquet_inspector::engine::Collector;
 use parquet_inspector::model::{Filter, OwnedCell, Profile, Remark};
 
 use crate::common::*;
+use crate::crew::open_with_crew;
 use crate::questions::{Quiz, TINY_BUDGET};
 use crate::value::{Rank, Value};
 
@@ -130,6 +131,31 @@ fn a_common_value_that_comes_late_is_counted_exactly_beside_an_estimate() {
         profile.top.iter().map(|top| (top.value.cell().as_i128(), top.count)).collect::<Vec<_>>(),
         [(Some(-1), 4999)]
     );
+}
+
+#[test]
+fn the_commonest_of_skewed_values_are_exact_and_need_one_pass_unless_they_drift() {
+    const ROWS: i64 = 240_000;
+    let mut rng = fastrand::Rng::with_seed(1);
+    // From this row on, other values are the common ones.
+    for turn in [ROWS, ROWS / 10, ROWS / 2, ROWS * 9 / 10] {
+        let skewed =
+            |row: i64| if row % 3 == 0 { (1.0 / rng.f64()) as i64 + i64::from(row >= turn) * 300 } else { -row };
+        let values = Vec::from_iter((0..ROWS).map(skewed).map(|value| format!("https://example.org/{value}")));
+        let mut counts = BTreeMap::new();
+        values.iter().for_each(|value| *counts.entry(value.as_bytes()).or_insert(0u64) += 1);
+        let mut expected = Vec::from_iter(counts);
+        expected.sort_by_key(|(_, count)| Reverse(*count));
+        let texts: ArrayRef = Arc::new(StringArray::from_iter_values(&values));
+        let (file, errands) = open_with_crew(&write([texts], plain().set_data_page_size_limit(10_000)), TINY_BUDGET);
+
+        let profile = block_on(file.profile(0, &Filter::default(), &Collector::default())).unwrap();
+
+        let top = Vec::from_iter(profile.top.iter().map(|top| (top.value.cell().bytes(), top.count)));
+        assert_eq!(top, expected[..10], "turn at {turn}");
+        assert_eq!((profile.values, profile.distinct_is_exact), (ROWS as u64, false));
+        assert_eq!(errands.get(), if turn == ROWS { 2 } else { 4 }, "turn at {turn}");
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Rules out most rows whose key is alone, by their hashes.
 
+use std::hint::black_box;
 use std::ops::ControlFlow;
 
 use roaring::RoaringTreemap;
@@ -14,6 +15,7 @@ use crate::engine::io::Charge;
 /// The hashes that came again get a quarter of a byte for each row, or else this part of the room.
 const AGAIN_SHARE: u64 = 16;
 const ROWS_TO_AGAIN_BYTE: u64 = 4;
+const FETCHED_AT_ONCE: usize = 256;
 
 /// A row, and the hash of its key.
 type HashedRow = (u64, u64);
@@ -37,6 +39,12 @@ impl Marks {
     fn has(&self, hash: u64) -> bool {
         let (word, bits) = self.place(hash);
         self.0[word] & bits == bits
+    }
+
+    /// Brings their words into the processor's cache. In so short a loop, many misses overlap.
+    #[inline(never)]
+    fn fetch(&self, hashes: &[HashedRow]) {
+        black_box(hashes.iter().fold(0, |all, (_, hash)| all ^ self.0[self.place(*hash).0]));
     }
 
     /// Gives whether it had it already.
@@ -85,9 +93,12 @@ impl Sieve {
         let mut again = Marks::of_bytes(again_bytes);
         let mut seen = Marks::of_bytes(seen_bytes);
         let mut mark = |hashes: &[HashedRow]| {
-            for (_, hash) in hashes {
-                if seen.add(*hash) {
-                    again.add(*hash);
+            for hashes in hashes.chunks(FETCHED_AT_ONCE) {
+                seen.fetch(hashes);
+                for (_, hash) in hashes {
+                    if seen.add(*hash) {
+                        again.add(*hash);
+                    }
                 }
             }
         };

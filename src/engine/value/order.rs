@@ -104,3 +104,18 @@ pub fn compare_bytes(a: &[u8], b: &[u8]) -> Ordering {
     }
     a[equal..].iter().cmp(&b[equal..])
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn bytes_compare_as_slices_do_wherever_they_differ() {
+        let changed =
+            |len: usize, place: usize, byte: u8| (0..len).map(move |at| if at == place { byte } else { 0x80 });
+        let texts =
+            (0..20).flat_map(|len| (0..=len).flat_map(move |place| [0, 0xFF].map(|byte| changed(len, place, byte))));
+        let texts: Vec<Vec<u8>> = texts.map(Iterator::collect).collect();
+        for a in &texts {
+            assert!(texts.iter().all(|b| super::compare_bytes(a, b) == a.cmp(b)), "{a:?}");
+        }
+    }
+}

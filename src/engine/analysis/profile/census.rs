@@ -1,4 +1,7 @@
-//! The first pass: exact counts, until it is clear that they will not fit.
+//! The first pass: exact counts, until it is clear that they will not fit. Then only the favourites are counted on:
+//! the values that were the commonest so far.
+
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
@@ -7,12 +10,15 @@ use super::digest::Digest;
 use super::lookalikes::find_lookalikes;
 use crate::engine::Result;
 use crate::engine::io::Budget;
-use crate::engine::scan::{Chore, Pass, Pending};
+use crate::engine::scan::{Chore, Identity, Pass, Pending};
 use crate::engine::value::{Keying, ValueKey};
 
 /// With this many values counted, the table still fits the processor's cache, and their recurrence tells how many more
 /// there are. Of skewed values it tells too few, so it is asked again whenever they have doubled.
 const TELLING_VALUES: u64 = 28_000;
+const FAVOURITES: usize = 64;
+/// Chance alone hardly brings one of so many values this often.
+const LEAST_FAVOURED: u64 = 16;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FirstLook {
@@ -39,7 +45,7 @@ pub struct Census {
     keying: Keying,
     budget: Budget,
     pub nulls: u64,
-    /// Empty once there is a digest.
+    /// Each is exact. The digest has all other values, if there are any.
     pub counts: Counts,
     pub digest: Option<Digest>,
     unused_capacity: Option<u64>,
@@ -63,11 +69,13 @@ impl Census {
         for share in shares {
             census.nulls += share.nulls;
             census.unused_capacity = census.unused_capacity.or(share.unused_capacity);
-            if let Some(digest) = share.digest {
-                census.give_up_counts();
-                census.digest.iter_mut().for_each(|own| own.merge(&census.keying, &digest));
-            }
             share.counts.iter().for_each(|(key, times)| census.add(key, times));
+            if let Some(digest) = share.digest {
+                // Any other value may hide in its digest.
+                let keying = census.keying.clone();
+                let favourites: BTreeSet<_> = share.counts.iter().map(|(key, _)| identity(&keying, key)).collect();
+                census.keep_counting(&|value, _| favourites.contains(&value)).merge(&keying, &digest);
+            }
         }
         Ok(census)
     }
@@ -87,8 +95,23 @@ impl Census {
             }
             self.give_up_counts();
         }
-        if let Some(digest) = &mut self.digest {
+        if let Some(digest) = &mut self.digest
+            && !self.counts.add_known(identity(&self.keying, key), times)
+        {
             digest.add_all(&self.keying, &[(key, times)]);
+        }
+    }
+
+    #[inline(never)]
+    fn add_all(&mut self, keys: &[(ValueKey, u64)]) {
+        match &mut self.digest {
+            None => keys.iter().for_each(|(key, times)| self.add(*key, *times)),
+            Some(digest) if self.counts.len() == 0 => digest.add_all(&self.keying, keys),
+            Some(digest) => {
+                let mut others = keys.to_vec();
+                others.retain(|(key, times)| !self.counts.add_known(identity(&self.keying, *key), *times));
+                digest.add_all(&self.keying, &others);
+            }
         }
     }
 
@@ -104,12 +127,24 @@ impl Census {
 
     #[inline(never)]
     fn give_up_counts(&mut self) {
-        if self.digest.is_none() {
-            let counts = std::mem::replace(&mut self.counts, Counts::new(&self.budget));
-            let lookalikes = find_lookalikes(&self.keying, &counts);
-            let digest = self.digest.insert(Digest::new(&self.keying, self.look.likely_ends, lookalikes));
-            counts.iter(&self.keying).for_each(|(key, times)| digest.add_all(&self.keying, &[(key, times)]));
+        let rarest = self.counts.count_at_rank(FAVOURITES).max(LEAST_FAVOURED);
+        self.keep_counting(&|_, times| times > rarest);
+    }
+
+    /// Moves all other values to the digest.
+    #[inline(never)]
+    fn keep_counting(&mut self, is_kept: &dyn Fn(Identity, u64) -> bool) -> &mut Digest {
+        let keying = &self.keying;
+        let counts = std::mem::replace(&mut self.counts, Counts::new(&self.budget));
+        let start = || Digest::new(keying, self.look.likely_ends, find_lookalikes(keying, &counts));
+        let digest = self.digest.get_or_insert_with(start);
+        for (key, times) in counts.iter(keying) {
+            let value = identity(keying, key);
+            if !(is_kept(value, times) && self.counts.add(value, times)) {
+                digest.add_all(keying, &[(key, times)]);
+            }
         }
+        digest
     }
 }
 
@@ -122,11 +157,7 @@ impl Chore for FirstLook {
         Box::pin(async move {
             let mut census = Census::new(pass, self.clone())?;
             let keying = census.keying.clone();
-            let mut add = |keys: &[(ValueKey, u64)]| match &mut census.digest {
-                Some(digest) => digest.add_all(&census.keying, keys),
-                None => keys.iter().for_each(|(key, times)| census.add(*key, *times)),
-            };
-            let nulls = pass.each_key(self.leaf, &keying, &mut add).await?;
+            let nulls = pass.each_key(self.leaf, &keying, &mut |keys| census.add_all(keys)).await?;
             let Census { counts, digest, unused_capacity, .. } = census;
             Ok(Share { nulls, counts: counts.list(&keying), digest, unused_capacity })
         })

@@ -30,11 +30,13 @@ impl Counts {
     /// Gives `false` for a new value that there is no room for.
     #[inline(always)]
     pub fn add(&mut self, value: Identity, times: u64) -> bool {
-        match self.0.get_mut(value) {
-            Some(count) => *count += times,
-            None => return self.0.insert(value, times),
-        }
-        true
+        self.add_known(value, times) || self.0.insert(value, times)
+    }
+
+    /// Gives `false` for any new value.
+    #[inline(always)]
+    pub fn add_known(&mut self, value: Identity, times: u64) -> bool {
+        self.0.get_mut(value).map(|count| *count += times).is_some()
     }
 
     pub fn iter<'a>(&'a self, keying: &'a Keying) -> impl Iterator<Item = (ValueKey<'a>, u64)> + Clone {
@@ -47,6 +49,13 @@ impl Counts {
     /// How many values occur just this often.
     pub fn occurring(&self, times: u64) -> u64 {
         self.0.iter().filter(|(_, count)| *count == times).count() as u64
+    }
+
+    /// How often the value occurs that has this many before it, with the commonest first.
+    pub fn count_at_rank(&self, rank: usize) -> u64 {
+        let mut counts: Vec<_> = self.0.iter().map(|(_, count)| count).filter(|count| *count > 1).collect();
+        counts.sort_unstable();
+        counts.into_iter().nth_back(rank).unwrap_or(1)
     }
 
     pub fn list(&self, keying: &Keying) -> CountList {

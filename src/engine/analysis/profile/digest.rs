@@ -80,8 +80,14 @@ impl Digest {
         }
     }
 
+    /// No value in it occurs more often.
+    pub fn most_times(&self) -> u64 {
+        self.buckets.iter().copied().max().unwrap_or(0)
+    }
+
     /// Whether each bucket may hold a common value, and how often a value in any other can occur.
-    pub fn suspects(&self) -> (Vec<bool>, u64) {
+    /// `None` if none stands out.
+    pub fn suspects(&self) -> Option<(Vec<bool>, u64)> {
         let mut counts = self.buckets.clone();
         counts.sort_unstable();
         let usual = counts[BUCKETS / 2].max(1);
@@ -89,6 +95,6 @@ impl Digest {
         let most_missed = counts[BUCKETS - 1 - most].max(usual + DEVIATIONS * (usual.isqrt() + 1));
         // A value lies on top of the others in its bucket, so only one that lifts it this far can be named.
         let is_promising = counts[BUCKETS - 1] - counts[0] > most_missed;
-        (self.buckets.iter().map(|count| is_promising && *count > most_missed).collect(), most_missed)
+        is_promising.then(|| (self.buckets.iter().map(|count| *count > most_missed).collect(), most_missed))
     }
 }

@@ -1,8 +1,8 @@
 //! What the values of a column are like.
 //!
 //! One pass counts each distinct value, and all else follows from those counts. If they are too many, it keeps a
-//! digest instead. A second pass is then needed only for values that stand out, or for a histogram whose ends the
-//! statistics did not tell.
+//! digest instead. A second pass is then needed only for values that stand out and were not counted from the start, or
+//! for a histogram whose ends the statistics did not tell.
 
 mod census;
 mod counts;
@@ -28,6 +28,8 @@ use crate::engine::scan::Pass;
 use crate::engine::value::{Keying, Spelled};
 use crate::model::{Cells, OwnedCell, Profile, ValueCount};
 
+const COMMONEST: usize = 10;
+
 pub async fn profile(pass: &Pass<'_>, leaf: usize) -> Result<Profile> {
     let keying = Keying::of(&pass.relation().schema().leaf(leaf)?.kind);
     let likely_ends = pass.likely_ends(leaf).map(|ends| ends.map(|end| keying.word(&end)));
@@ -38,11 +40,12 @@ pub async fn profile(pass: &Pass<'_>, leaf: usize) -> Result<Profile> {
         look.may_foresee = false;
         census = Census::take(pass, &look).await?;
     }
+    let nulls = census.nulls;
     let profile = match census.digest.take() {
-        Some(digest) => of_digest(pass, leaf, &keying, digest).await?,
+        Some(digest) => of_digest(pass, leaf, &keying, digest, census.counts).await?,
         None => of_counts(&keying, &census.counts),
     };
-    Ok(Profile { leaf, nulls: census.nulls, ..profile })
+    Ok(Profile { leaf, nulls, ..profile })
 }
 
 fn of_counts(keying: &Keying, counts: &Counts) -> Profile {
@@ -60,15 +63,25 @@ fn of_counts(keying: &Keying, counts: &Counts) -> Profile {
     }
 }
 
-async fn of_digest(pass: &Pass<'_>, leaf: usize, keying: &Keying, digest: Digest) -> Result<Profile> {
+async fn of_digest(
+    pass: &Pass<'_>,
+    leaf: usize,
+    keying: &Keying,
+    mut digest: Digest,
+    favourites: Counts,
+) -> Result<Profile> {
+    let known_top = commonest(keying, &favourites, digest.most_times());
+    let is_top_known = known_top.len() == COMMONEST || digest.suspects().is_none();
+    digest.add_all(keying, &favourites.iter(keying).collect::<Vec<_>>());
+    drop(favourites);
     let wanted_bins = Binner::of(keying, &digest.figures);
     let has_bins = digest.binner.has_steps_of(&wanted_bins);
-    let (suspects, most_missed) = digest.suspects();
+    let (suspects, most_missed) = digest.suspects().filter(|_| !is_top_known).unwrap_or_default();
     let look = SecondLook { leaf, suspects, binner: if has_bins { Binner::default() } else { wanted_bins } };
     let (counts, late_bins) = look.take(pass, keying).await?;
     Ok(Profile {
         distinct: digest.sketch.estimate().min(digest.figures.values),
-        top: counts.map(|counts| commonest(keying, &counts, most_missed)).unwrap_or_default(),
+        top: counts.filter(|_| !is_top_known).map_or(known_top, |counts| commonest(keying, &counts, most_missed)),
         histogram: if has_bins { digest.binner } else { late_bins }.finish(keying, &digest.figures),
         lookalikes: digest.lookalikes,
         ..digest.figures.profile(keying)
@@ -77,7 +90,6 @@ async fn of_digest(pass: &Pass<'_>, leaf: usize, keying: &Keying, digest: Digest
 
 /// Those that occur more often than any value that was not counted can.
 fn commonest(keying: &Keying, counts: &Counts, most_missed: u64) -> Vec<ValueCount> {
-    const COMMONEST: usize = 10;
     let mut commonest = Vec::new();
     for (key, count) in counts.iter(keying).filter(|(_, count)| *count > most_missed) {
         let is_ahead = |(other, times): &(_, u64)| count.cmp(times).then_with(|| keying.compare(*other, key)).is_lt();

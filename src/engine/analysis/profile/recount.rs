@@ -12,7 +12,7 @@ use crate::engine::value::{Keying, ValueKey};
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SecondLook {
     pub leaf: usize,
-    /// Whether the values of each bucket are counted.
+    /// Whether the values of each bucket are counted. Empty if none are.
     pub suspects: Vec<bool>,
     /// Empty, and perhaps without steps.
     pub binner: Binner,
@@ -51,7 +51,7 @@ impl Chore for SecondLook {
             let mut add = |keys: &[(ValueKey, u64)]| {
                 for &(key, times) in keys {
                     binner.add(&keying, key, times);
-                    if self.suspects[bucket(hash(&keying, key))] {
+                    if self.suspects.get(bucket(hash(&keying, key))) == Some(&true) {
                         has_all &= counts.add(identity(&keying, key), times);
                     }
                 }
