@@ -81,7 +81,7 @@ test('the watchdog ends stalled work, and the next action works', async ({ app }
 test('slow work that makes progress outlasts the watchdog, and can be cancelled', async ({ app }) => {
   await app.open('long.parquet')
   await app.settled()
-  await app.slowReads(3000)
+  await app.steadyReads(3000)
   const panel = await app.tab('Verify')
   await app.click('Verify file')
 
