@@ -9,9 +9,11 @@ use std::task::Poll;
 use bytes::Bytes;
 use futures::FutureExt;
 use futures::executor::block_on;
-use futures::future::{LocalBoxFuture, join3};
+use futures::future::{LocalBoxFuture, join, join3};
 use parquet_inspector::engine::{Collector, ParquetFile, Result, Source};
-use parquet_inspector::model::{ExportFormat, ExportRequest, FieldId, PreviewRequest, RowWindow};
+use parquet_inspector::model::{
+    Condition, ExportFormat, ExportRequest, FieldId, Filter, Listing, Operator, PreviewRequest, RowWindow,
+};
 
 use crate::fixtures::*;
 
@@ -93,4 +95,23 @@ fn a_job_that_is_dropped_midway_leaves_the_file_as_good_as_new() {
     block_on(file.export(&request, &output)).unwrap();
 
     assert!(output.into_bytes() == (0..ROWS).map(json_line).collect::<String>().into_bytes());
+}
+
+#[test]
+fn first_matches_that_a_count_finds_meanwhile_need_no_further_step() {
+    let bytes = write([("n", integers((0..1_000_000).map(|row| row % 20_000)))], in_groups_of(100_000));
+    let file = block_on(ParquetFile::open("", Yielding(bytes.into(), Rc::default()), BUDGET)).unwrap();
+    let task = Collector::default();
+    let filter = Filter::from(vec![Condition { leaf: 0, operator: Operator::Equal, values: vec!["7".into()] }]);
+    let request = PreviewRequest {
+        listing: Listing { filter: filter.clone(), order: None },
+        takes_first_matches: true,
+        ..PreviewRequest::new([FieldId(0)], RowWindow::default())
+    };
+
+    let (count, preview) = block_on(join(file.count_further(&filter, &task), file.preview(&request)));
+
+    let count = count.unwrap();
+    assert!(!count.is_final());
+    assert_eq!(preview.unwrap().table.rows as u64, count.matches);
 }

@@ -70,17 +70,22 @@ impl Matches {
     pub async fn find(&self, matches: u64, task: &dyn Task) -> Result<()> {
         while self.count().matches < matches && !self.count().is_final() {
             task.progress(self.count().searched, self.count().total).await;
-            self.advance(task).await?;
+            self.advance_towards(matches, task).await?;
         }
         Ok(())
     }
 
     /// Takes one step, unless all is known.
     pub async fn advance(&self, task: &dyn Task) -> Result<()> {
+        self.advance_towards(u64::MAX, task).await
+    }
+
+    async fn advance_towards(&self, matches: u64, task: &dyn Task) -> Result<()> {
         let relation = &*self.relation;
         let mut scan = self.scan.lock().await;
         let mut count = self.count();
-        if count.is_final() {
+        // Another job's step may have found enough while this one waited.
+        if count.is_final() || count.matches >= matches {
             return Ok(());
         }
         let (read, matching) = scan.step(relation, &self.filter).await?;
