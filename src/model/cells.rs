@@ -120,8 +120,9 @@ impl Cells {
     }
 
     /// As [`Self::push`], for a payload that `write` appends. It is quickest for a short one.
+    #[cfg(any(feature = "engine", test))]
     #[inline(always)]
-    pub fn push_written(&mut self, kind: Kind, write: impl FnOnce(&mut Vec<u8>)) {
+    pub(crate) fn push_written(&mut self, kind: Kind, write: impl FnOnce(&mut Vec<u8>)) {
         self.begin(kind);
         self.tape.push(LONG);
         let start = self.tape.len();

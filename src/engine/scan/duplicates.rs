@@ -105,11 +105,12 @@ async fn fits_one_round(
 ) -> Result<bool> {
     let mut round = Round::new(pass.relation().budget(), 0..=u64::MAX);
     let rows = pass.len();
-    let mut see = |row, key: Identity| match sieve {
-        None if round.table.len() == TELLING_KEYS && found.rows.is_empty() && rows > round.table.most_keys() as u64 => {
-            ControlFlow::Break(())
+    let mut see = |row, key: Identity| {
+        let is_telling = sieve.is_none() && round.table.len() == TELLING_KEYS;
+        if is_telling && found.rows.is_empty() && rows > round.table.most_keys() as u64 {
+            return ControlFlow::Break(());
         }
-        _ => round.see_or_stop(row, key, found),
+        round.see_or_stop(row, key, found)
     };
     let has_seen_all = each_key(pass, leaves, sieve, &mut see).await?;
     found.values = if has_seen_all { round.recurring() } else { 0 };

@@ -40,12 +40,11 @@ pub async fn profile(pass: &Pass<'_>, leaf: usize) -> Result<Profile> {
         look.may_foresee = false;
         census = Census::take(pass, &look).await?;
     }
-    let nulls = census.nulls;
     let profile = match census.digest.take() {
         Some(digest) => of_digest(pass, leaf, &keying, digest, census.counts).await?,
         None => of_counts(&keying, &census.counts),
     };
-    Ok(Profile { leaf, nulls, ..profile })
+    Ok(Profile { leaf, nulls: census.nulls, ..profile })
 }
 
 fn of_counts(keying: &Keying, counts: &Counts) -> Profile {
@@ -76,12 +75,13 @@ async fn of_digest(
     drop(favourites);
     let wanted_bins = Binner::of(keying, &digest.figures);
     let has_bins = digest.binner.has_steps_of(&wanted_bins);
-    let (suspects, most_missed) = digest.suspects().filter(|_| !is_top_known).unwrap_or_default();
+    let suspects = if is_top_known { None } else { digest.suspects() };
+    let (suspects, most_missed) = suspects.unwrap_or_default();
     let look = SecondLook { leaf, suspects, binner: if has_bins { Binner::default() } else { wanted_bins } };
     let (counts, late_bins) = look.take(pass, keying).await?;
     Ok(Profile {
         distinct: digest.sketch.estimate().min(digest.figures.values),
-        top: counts.filter(|_| !is_top_known).map_or(known_top, |counts| commonest(keying, &counts, most_missed)),
+        top: counts.map_or(known_top, |counts| commonest(keying, &counts, most_missed)),
         histogram: if has_bins { digest.binner } else { late_bins }.finish(keying, &digest.figures),
         lookalikes: digest.lookalikes,
         ..digest.figures.profile(keying)

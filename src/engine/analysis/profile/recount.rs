@@ -19,7 +19,7 @@ pub struct SecondLook {
 }
 
 impl SecondLook {
-    /// The counts are `None` if even these do not fit.
+    /// The counts are `None` if there are no suspects, or if even these do not fit.
     pub async fn take(&self, pass: &Pass<'_>, keying: &Keying) -> Result<(Option<Counts>, Binner)> {
         let mut binner = self.binner.clone();
         if !self.suspects.contains(&true) && !binner.has_steps() {
@@ -27,7 +27,7 @@ impl SecondLook {
         }
         let shares = pass.share_out(self.leaf, self).await?;
         let mut counts = Counts::new(pass.relation().budget());
-        let mut has_all = true;
+        let mut has_all = !self.suspects.is_empty();
         for (list, bins) in shares {
             binner.merge(keying, &bins);
             has_all &=
@@ -51,7 +51,7 @@ impl Chore for SecondLook {
             let mut add = |keys: &[(ValueKey, u64)]| {
                 for &(key, times) in keys {
                     binner.add(&keying, key, times);
-                    if self.suspects.get(bucket(hash(&keying, key))) == Some(&true) {
+                    if !self.suspects.is_empty() && self.suspects[bucket(hash(&keying, key))] {
                         has_all &= counts.add(identity(&keying, key), times);
                     }
                 }
